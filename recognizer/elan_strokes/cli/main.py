@@ -1,0 +1,29 @@
+"""The `elan-strokes` command."""
+
+import importlib
+import pkgutil
+from typing import Any
+
+import click
+
+from elan_strokes.cli import commands
+from elan_strokes.errors import StrokesError
+from elan_strokes.version import VERSION
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except StrokesError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="elan-strokes")
+def main() -> None:
+    """Learn gesture strokes from a few examples in a video, and propose the rest."""
+
+
+for module in pkgutil.iter_modules(commands.__path__):
+    main.add_command(importlib.import_module(f"{commands.__name__}.{module.name}").command, module.name)

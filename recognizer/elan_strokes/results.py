@@ -1,0 +1,101 @@
+"""What a run gives back. All times are on the annotation timeline."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from elan_strokes.settings import Settings
+from elan_strokes.timeline import Span, Tier
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Hand = Literal["left", "right", "both"]
+
+
+@dataclass(frozen=True)
+class MediaOffset:
+    """Position in the video file = annotation time + `milliseconds`."""
+
+    milliseconds: int
+    reason: str
+    """Completes the sentence "Media offset: 2000 ms, ...", as in "read from talk.eaf"."""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Who was followed: `person` of `people`, counted from the picture's left, and their own `hand`."""
+
+    person: int
+    people: int
+    hand: Hand
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """One stroke of the output tier. Lengths are in body widths, so that resolution does not matter."""
+
+    start: int
+    end: int
+    label: str
+    """Without the proposal's mark."""
+    source: Literal["example", "proposal"]
+    confidence: float | None
+    """From 0 to 1 for a proposal, None for an example."""
+    hand: Hand | None
+    """This and what follows is None where the video does not show the stroke."""
+    peak_speed: float | None
+    """Body widths a second."""
+    peak_time: int | None
+    size: float | None
+    """The diagonal of the box around the hand's path."""
+
+
+@dataclass(frozen=True)
+class Curves:
+    """Values at even steps of time, NaN where the video shows nothing. Speeds are body widths a second."""
+
+    times: NDArray[np.int64]
+    probability: NDArray[np.float32]
+    left_speed: NDArray[np.float32]
+    right_speed: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Quality:
+    """How well the user's own examples were found while they were held out in blocks of time."""
+
+    strokes: int
+    """How many examples this rests on."""
+    found: float
+    """The share of them that a proposal touched."""
+    kappa: float | None
+    """This and `event_f1` are None when no stretch is known to be annotated in full."""
+    event_f1: float | None
+
+
+@dataclass(frozen=True)
+class Detection:
+    """The result of one run."""
+
+    video: Path
+    settings: Settings
+    """As used: what was left automatic is filled in where a value was chosen."""
+    offset: MediaOffset
+    subject: Subject
+    tiers: tuple[Tier, ...]
+    """The first holds the user's annotations and the marked proposals."""
+    strokes: tuple[Stroke, ...]
+    reviewed: tuple[Span, ...]
+    curves: Curves
+    quality: Quality | None
+    """None when there are too few examples to tell."""
+    summary: tuple[str, ...]
+    """Plain sentences on what was done and how good it is likely to be."""
+    warnings: tuple[str, ...]
+    learning_curve: Callable[[], list[Quality]]
+    """Measure the quality again with ever more of the examples. This takes several times a rerun."""
