@@ -1,0 +1,1 @@
+"""Reading recordings: true times, upright pictures, and one colour convention."""

@@ -1,0 +1,139 @@
+"""Reading `skin_roi` as users type or paste it."""
+
+import re
+from dataclasses import dataclass
+
+from elan_strokes.errors import StrokesError
+from elan_strokes.timeline import clock
+from elan_strokes.video.source import Video
+
+_POINT_SIDE = 0.03
+"""The side of the square around a single point, as a share of the picture's shorter side."""
+_NUMBER = r"(?:\d+\.?\d*|\.\d+)"
+_FRACTION_WITH_COMMA = r"(?:0,\d+|1,0+)"
+_CLICK = rf"\(?({_NUMBER}) ?, ?({_NUMBER})\)? ?\[ ?(\d+) ?[,x] ?(\d+) ?\]"
+
+
+@dataclass(frozen=True)
+class Region:
+    """A rectangle in fractions of the upright picture, and the time in the file at which it holds."""
+
+    x: float
+    y: float
+    width: float
+    height: float
+    time_ms: int | None = None
+
+
+class _Unreadable(Exception):
+    """Completes the sentence "skin_roi is '...', which"."""
+
+    def __init__(
+        self, reason: str = "cannot be read: type x,y,width,height, or paste a click in ELAN's video"
+    ) -> None:
+        super().__init__(reason)
+
+
+def parse_region(text: str, video: Video) -> Region:
+    """Read a rectangle, or one or two points, in pixels or fractions and with an optional time."""
+    place, at, time = " ".join(text.split()).strip("\"'").partition("@")
+    try:
+        time_ms = _time_ms(time) if at else None
+        if re.search(_CLICK, place):
+            box = _around(_clicks(place), video)
+        else:
+            groups = _groups(place)
+            if sum(map(len, groups)) == 5 and not at:
+                time_ms = _time_ms(groups[-1].pop())
+            box = _box([[_number(word) for word in group] for group in groups if group], video)
+        if time_ms is not None and time_ms > video.duration_ms:
+            raise _Unreadable(f"is after the video's end at {clock(video.duration_ms)}: give seconds")
+        return Region(*_inside(box, video), time_ms)
+    except _Unreadable as reason:
+        raise StrokesError(f"skin_roi is '{text.strip()}', which {reason}.") from None
+
+
+Box = tuple[float, float, float, float]
+
+
+def _time_ms(text: str) -> int:
+    match = re.fullmatch(r"((?:\d+:){0,2})(\d+(?:[.,]\d+)?) ?(ms|s)?", text.strip().lower())
+    if not match:
+        raise _Unreadable("has an unreadable time: write it as in @12.5 or @00:00:12.500")
+    minutes = sum(int(part) * 60**place for place, part in enumerate(reversed(match[1].split(":")[:-1])))
+    return round(60_000 * minutes + _number(match[2]) * (1 if match[3] == "ms" else 1000))
+
+
+def _number(word: str) -> float:
+    if not re.fullmatch(f"-?{_NUMBER}", word.replace(",", ".")):
+        raise _Unreadable
+    return float(word.replace(",", "."))
+
+
+def _clicks(place: str) -> list[tuple[float, float]]:
+    """Points that come with the size that they refer to."""
+    clicks = [[float(number) for number in click] for click in re.findall(_CLICK, place)]
+    if re.sub(_CLICK, "", place).strip(" ,;") or len(clicks) > 2 or not all(w and h for *_, w, h in clicks):
+        raise _Unreadable
+    return [(x / width, y / height) for x, y, width, height in clicks]
+
+
+def _groups(place: str) -> list[list[str]]:
+    """The numbers, in the groups that they were written in. A comma may be a decimal mark."""
+    place = re.sub(r"(?i)\b(x|y|w|h|width|height) ?[=:] ?|(?<=\d) ?px\b", "", place)
+    place = re.sub(r" ?, ?", ",", re.sub(r"[()\[\]]", ";", place))
+    # Two clicks with Alt, pasted with nothing between them. ELAN gives three decimals.
+    place = re.sub(r"^([01][.,]\d{3},[01][.,]\d{3})([01][.,]\d{3},[01][.,]\d{3})$", r"\1;\2", place.strip())
+    parts = [part.strip(",") for part in re.split("[ ;]", place) if part.strip(",")]
+    if len(parts) >= 4:
+        return [parts]
+    fractions = rf"{_FRACTION_WITH_COMMA}(,{_FRACTION_WITH_COMMA})*"
+    if len(parts) == 1 and re.fullmatch(r"0,\d{1,2},0,\d+", parts[0]):
+        return [re.findall(_FRACTION_WITH_COMMA, parts[0])]
+    if all(re.fullmatch(fractions, part) for part in parts):
+        groups = [re.findall(_FRACTION_WITH_COMMA, part) for part in parts]
+        if sum(map(len, groups)) in (2, 4):
+            return groups
+    return [part.split(",") for part in parts]
+
+
+def _box(groups: list[list[float]], video: Video) -> Box:
+    numbers = [number for group in groups for number in group]
+    if len(numbers) not in (2, 4):
+        raise _Unreadable
+    if max(numbers) > 1:
+        if any(0 < number < 1 for number in numbers):
+            raise _Unreadable("mixes pixels and fractions: use one or the other")
+        numbers = [n / (video.height if index % 2 else video.width) for index, n in enumerate(numbers)]
+    if len(numbers) == 2 or [len(group) for group in groups] == [2, 2]:
+        return _around(list(zip(numbers[::2], numbers[1::2], strict=True)), video)
+    x, y, width, height = numbers
+    if width <= 0 or height <= 0:
+        raise _Unreadable("has no area: give a width and a height above zero")
+    return x, y, width, height
+
+
+def _around(points: list[tuple[float, float]], video: Video) -> Box:
+    """The rectangle between two corners, or a small square where they do not span one."""
+    xs, ys = zip(*points, strict=True)
+    _inside((min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)), video)
+    shown_width = video.width * video.pixel_aspect
+    side = max(3, _POINT_SIDE * min(shown_width, video.height))
+    (x, width), (y, height) = (
+        (min(values), max(values) - min(values))
+        if (max(values) - min(values)) * length >= 2
+        else (min(max(0, values[0] - side / length / 2), 1 - side / length), side / length)
+        for values, length in ((xs, shown_width), (ys, video.height))
+    )
+    return x, y, width, height
+
+
+def _inside(box: Box, video: Video) -> Box:
+    x, y, width, height = box
+    rounding = 0.002
+    if min(x, y) < 0 or max(x, y) > 1 or max(x + width, y + height) > 1 + rounding:
+        raise _Unreadable(
+            f"reaches outside the picture of {video.width}x{video.height}: "
+            "give x,y,width,height of a patch of skin, counted from the top left"
+        )
+    return x, y, min(width, 1 - x), min(height, 1 - y)
