@@ -1,0 +1,1 @@
+"""A drawn recording with known gestures, for the demo and the tests."""
