@@ -1,0 +1,1 @@
+"""Running over many documents, on the local cores or on a cluster."""

@@ -1,0 +1,1 @@
+"""ELAN documents and tables: reading, writing, and the videos that they link."""

@@ -1,0 +1,211 @@
+"""ELAN documents. They are edited in place as XML, so that whatever we do not know of is kept."""
+
+from __future__ import annotations
+
+import copy
+import fnmatch
+import re
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from elan_strokes.documents.media import MediaLink, absolute_url, fold_name, relative_url
+from elan_strokes.documents.reading import read_bytes
+from elan_strokes.documents.tiers import TierReader, milliseconds
+from elan_strokes.errors import StrokesError
+from elan_strokes.files import write_atomically
+from elan_strokes.timeline import Span, Tier
+
+_EMPTY = """<ANNOTATION_DOCUMENT AUTHOR="" FORMAT="3.0" VERSION="3.0"
+    xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+    xsi:noNamespaceSchemaLocation="http://www.mpi.nl/tools/elan/EAFv3.0.xsd">
+<HEADER MEDIA_FILE="" TIME_UNITS="milliseconds"><PROPERTY NAME="lastUsedAnnotationId">0</PROPERTY></HEADER>
+<TIME_ORDER/></ANNOTATION_DOCUMENT>"""
+_TIER_TYPE = "default-lt"
+_MIME_TYPES = {".mp4": "video/mp4", ".mpg": "video/mpeg", ".mpeg": "video/mpeg", ".mov": "video/quicktime"}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+class Document:
+    """An EAF file in memory. Get one from `read` or `new`."""
+
+    def __init__(self, root: Element, path: Path) -> None:
+        self.path = path
+        self._root = root
+        self._folder = path.resolve().parent
+        self._reader: TierReader | None = None
+
+    @classmethod
+    def read(cls, path: Path) -> Document:
+        parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
+        try:
+            root = etree.fromstring(read_bytes(path), parser)
+        except etree.XMLSyntaxError as error:
+            raise StrokesError(
+                f"{path} is damaged or is not an ELAN document ({error.msg}): give an .eaf that ELAN opens."
+            ) from error
+        if root.tag != "ANNOTATION_DOCUMENT" or root.find("HEADER") is None:
+            raise StrokesError(f"{path} is not an ELAN document: give an .eaf that ELAN opens.")
+        if root.getroottree().docinfo.internalDTD is not None:
+            raise StrokesError(f"{path} has a DOCTYPE, which ELAN never writes: save it again from ELAN.")
+        return cls(root, path)
+
+    @classmethod
+    def new(cls, video: Path, offset_ms: int = 0) -> Document:
+        """A document without tiers that links the video."""
+        root = etree.fromstring(_EMPTY)
+        root.set("DATE", datetime.now().astimezone().isoformat(timespec="seconds"))
+        document = cls(root, video.with_suffix(".eaf"))
+        document.link_video(video, offset_ms)
+        return document
+
+    @property
+    def tier_names(self) -> list[str]:
+        return [tier.get("TIER_ID", "") for tier in self._root.iterfind("TIER")]
+
+    def annotations(self, tier: str) -> list[Span]:
+        """The annotations of a tier of any type, sorted, on the annotation timeline."""
+        name = choose_tier(tier, self.tier_names, self.path)
+        self._reader = self._reader or TierReader(self._root)
+        try:
+            return self._reader.read(name)
+        except ValueError as error:
+            raise StrokesError(
+                f"The tier '{name}' in {self.path} is damaged ({error}): mend it in ELAN and save again."
+            ) from error
+
+    @property
+    def videos(self) -> list[MediaLink]:
+        """The linked videos, whether or not they can be found."""
+        links = map(self._link, self._root.iterfind("HEADER/MEDIA_DESCRIPTOR"))
+        return [link for link in links if link.is_video]
+
+    def link_video(self, video: Path, offset_ms: int = 0) -> None:
+        descriptor = etree.Element("MEDIA_DESCRIPTOR")
+        descriptor.set("MEDIA_URL", _as_xml(absolute_url(video.resolve())))
+        descriptor.set("MIME_TYPE", _MIME_TYPES.get(video.suffix.lower(), "video/*"))
+        if offset_ms:
+            descriptor.set("TIME_ORIGIN", str(offset_ms))
+        header = self._root.findall("HEADER")[0]
+        header.insert(len(header.findall("MEDIA_DESCRIPTOR")), descriptor)
+
+    def add_tier(self, tier: Tier) -> str:
+        """Add an independent tier and return its name, which gets `-1`, `-2`, ... if it is taken."""
+        wanted, taken = _as_xml(tier.name), self.tier_names
+        name = next(name for n in count() if (name := f"{wanted}-{n}" if n else wanted) not in taken)
+        if self._root.find("TIME_ORDER") is None:
+            self._insert(etree.Element("TIME_ORDER"), after=("HEADER",))
+        time_order = self._root.findall("TIME_ORDER")[0]
+        element = etree.Element("TIER", LINGUISTIC_TYPE_REF=self._independent_type(), TIER_ID=name)
+        slot_ids, annotation_ids = self._fresh_ids("ts"), self._fresh_ids("a")
+        last_used = self._root.find("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']")
+        for span in tier.spans:
+            annotation = etree.SubElement(etree.SubElement(element, "ANNOTATION"), "ALIGNABLE_ANNOTATION")
+            annotation.set("ANNOTATION_ID", identifier := next(annotation_ids))
+            for reference, time in (("TIME_SLOT_REF1", span.start), ("TIME_SLOT_REF2", span.end)):
+                annotation.set(reference, slot := next(slot_ids))
+                etree.SubElement(time_order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(time))
+            etree.SubElement(annotation, "ANNOTATION_VALUE").text = _as_xml(span.label)
+            if last_used is not None:
+                # ELAN numbers the user's next annotation from here.
+                last_used.text = identifier.removeprefix("a")
+        self._insert(element, after=("HEADER", "TIME_ORDER", "TIER"))
+        self._reader = None
+        return name
+
+    def to_bytes(self, path: Path) -> bytes:
+        """The document as it must be at `path`, from where its relative links differ."""
+        tree = copy.deepcopy(self._root.getroottree())
+        for descriptor in tree.getroot().iterfind("HEADER/MEDIA_DESCRIPTOR"):
+            self._relink(descriptor, "MEDIA_URL", path.resolve().parent)
+        for descriptor in tree.getroot().iterfind("HEADER/LINKED_FILE_DESCRIPTOR"):
+            self._relink(descriptor, "LINK_URL", path.resolve().parent)
+        etree.indent(tree, space="    ")
+        return b'<?xml version="1.0" encoding="UTF-8"?>\n' + etree.tostring(tree, encoding="UTF-8") + b"\n"
+
+    def write(self, path: Path) -> None:
+        """Write atomically, replacing any file there: `files.check_writable` comes first."""
+        write_atomically(path, self.to_bytes(path))
+
+    def _link(self, descriptor: Element, url: str = "MEDIA_URL") -> MediaLink:
+        try:
+            offset = milliseconds(descriptor.get("TIME_ORIGIN") or "0")
+        except ValueError as error:
+            raise StrokesError(
+                f"A media offset in {self.path} is damaged ({error}): set it again in ELAN."
+            ) from error
+        urls = descriptor.get(url, ""), descriptor.get(f"RELATIVE_{url}", "")
+        return MediaLink(self._folder, *urls, descriptor.get("MIME_TYPE", ""), offset)
+
+    def _relink(self, descriptor: Element, url: str, folder: Path) -> None:
+        link = self._link(descriptor, url)
+        target = link.locate()
+        if target:
+            # Other descriptors name this file by its URL, as the source of a sound track or a curve.
+            for other in descriptor.iterfind("../*"):
+                for attribute in (url, "EXTRACTED_FROM", "ASSOCIATED_WITH"):
+                    if other.get(attribute) == link.url and link.url.startswith("file:"):
+                        other.set(attribute, _as_xml(absolute_url(target)))
+        elif link.relative_url.startswith(".") and folder != self._folder:
+            target = self._folder / link.relative_url
+        if target and (relative := relative_url(target, folder)):
+            descriptor.set(f"RELATIVE_{url}", _as_xml(relative))
+
+    def _independent_type(self) -> str:
+        types = {each.get("LINGUISTIC_TYPE_ID"): each for each in self._root.iterfind("LINGUISTIC_TYPE")}
+        for number in count():
+            name = f"{_TIER_TYPE}-{number}" if number else _TIER_TYPE
+            if name not in types:
+                break
+            restricted = {"CONSTRAINTS", "CONTROLLED_VOCABULARY_REF"}.intersection(types[name].keys())
+            if not restricted and types[name].get("TIME_ALIGNABLE") != "false":
+                return name
+        element = etree.Element(
+            "LINGUISTIC_TYPE", GRAPHIC_REFERENCES="false", LINGUISTIC_TYPE_ID=name, TIME_ALIGNABLE="true"
+        )
+        self._insert(element, after=("HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE"))
+        return name
+
+    def _insert(self, element: Element, *, after: tuple[str, ...]) -> None:
+        [child for child in self._root if child.tag in after][-1].addnext(element)
+
+    def _fresh_ids(self, prefix: str) -> Iterator[str]:
+        used = [
+            str(value)
+            for element in self._root.iter("*")
+            for key, value in element.items()
+            if str(key).endswith("_ID")
+        ]
+        used.append("a" + self._root.findtext("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']", "").strip())
+        numbers = (re.fullmatch(prefix + "([0-9]{1,18})", identifier) for identifier in used)
+        highest = max((int(number[1]) for number in numbers if number), default=0)
+        return (f"{prefix}{number}" for number in count(highest + 1))
+
+
+def choose_tier(wanted: str, names: list[str], source: Path) -> str:
+    """The tier of that name, or the only one that differs from it just in letter case or spaces."""
+    alike = [name for name in names if _loosely(name) == _loosely(wanted)]
+    if wanted in names or len(alike) == 1:
+        return wanted if wanted in names else alike[0]
+    mend = f"choose one of {', '.join(map(repr, names))}" if names else "it has no tiers, so name none"
+    raise StrokesError(f"{source} has no tier '{wanted}': {mend}.")
+
+
+def matching_tiers(pattern: str, names: list[str]) -> list[str]:
+    """The names that fit a pattern in which `*` is any text and `?` any letter. Case does not count."""
+    if pattern in names:
+        return [pattern]
+    literal_brackets = _loosely(pattern).replace("[", "[[]")
+    return [name for name in names if fnmatch.fnmatchcase(_loosely(name), literal_brackets)]
+
+
+def _loosely(name: str) -> str:
+    return " ".join(fold_name(name).split())
+
+
+def _as_xml(text: str) -> str:
+    return _NOT_XML.sub("", text)

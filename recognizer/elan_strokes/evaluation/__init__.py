@@ -1,0 +1,1 @@
+"""Scoring a result against what people annotated."""
