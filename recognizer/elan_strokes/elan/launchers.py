@@ -1,0 +1,47 @@
+"""The scripts that ELAN runs. They name Python by its full path, since a desktop launch has no PATH."""
+
+import shlex
+
+from elan_strokes.elan.channel import FAILED
+
+SHARED_CACHE = "ELAN_STROKES_SHARED_CACHE"
+
+# -E and -P keep another Python's variables, and files in the extension folder, out of the imports.
+_ARGUMENTS = "-E -P -m elan_strokes.elan"
+_PYTHON_IS_GONE = "PROGRESS: 0.01 The recognizer's Python was moved or removed: install elan-strokes again."
+
+
+def posix_launcher(python: str, shared_cache: str) -> str:
+    lines = [
+        "#!/bin/sh",
+        f"python={shlex.quote(python)}",
+        'if [ ! -x "$python" ]; then',
+        f'  echo "{_PYTHON_IS_GONE}"',
+        f'  echo "{FAILED}"',
+        "  exit 1",
+        "fi",
+        *([f"export {SHARED_CACHE}={shlex.quote(shared_cache)}"] if shared_cache else []),
+        "# With exec, ELAN's Cancel reaches Python.",
+        f'exec "$python" {_ARGUMENTS}',
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def windows_launcher(python: str, shared_cache: str) -> str:
+    """Inside quotes, and without delayed expansion, only % is special to cmd."""
+    python, shared_cache = python.replace("%", "%%"), shared_cache.replace("%", "%%")
+    lines = [
+        "@echo off",
+        "setlocal DisableDelayedExpansion",
+        "rem The paths below are UTF-8. Without its own input, chcp would swallow ELAN's request.",
+        r'"%SystemRoot%\System32\chcp.com" 65001 <nul >nul 2>nul',
+        f'if not exist "{python}" goto gone',
+        *([f'set "{SHARED_CACHE}={shared_cache}"'] if shared_cache else []),
+        f'"{python}" {_ARGUMENTS}',
+        "exit /b %errorlevel%",
+        ":gone",
+        f"echo {_PYTHON_IS_GONE}",
+        f"echo {FAILED}",
+        "exit /b 1",
+    ]
+    return "\r\n".join(lines) + "\r\n"

@@ -1,0 +1,69 @@
+"""What ELAN's panel asks for: the files, declared here, and the settings."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from elan_strokes.settings import DECLARATIONS, Settings
+
+
+@dataclass(frozen=True)
+class FileParameter:
+    """A file that ELAN sends or loads. `content` is one of ELAN's file types."""
+
+    direction: Literal["input", "output"]
+    content: str
+    label: str
+    help: str
+    required: bool = False
+    advanced: bool = False
+
+
+FILES = {
+    "video": FileParameter(
+        "input", "video", "Video", "The recording, from those that the document links.", required=True
+    ),
+    "training_tier": FileParameter(
+        "input",
+        "tier",
+        "Example strokes",
+        "The tier or the selections with your examples. Without any, a general model proposes strokes.",
+    ),
+    "reviewed_tier": FileParameter(
+        "input",
+        "tier",
+        "Reviewed stretches",
+        "A tier or selections that cover the time you have checked in full. Proposals there count as "
+        "accepted, unannotated time there is no stroke, and nothing new is proposed there.",
+    ),
+    # ELAN offers to load a "multitier" and then does not. A "tier" may hold several.
+    "output_tier": FileParameter(
+        "output",
+        "tier",
+        "Result file (leave as it is)",
+        "The file in which ELAN receives the new tier. ELAN creates it beside the video, and uses it "
+        "again on every run.",
+        required=True,
+    ),
+    # Were this required, ELAN would put another file in every project and more tracks in every run.
+    "curves": FileParameter(
+        "output",
+        "csvtimeseries",
+        "Curves (.csv)",
+        "Name a file to get the stroke probability and each hand's speed as time-series tracks.",
+        advanced=True,
+    ),
+    "report": FileParameter(
+        "output",
+        "auxiliary",
+        "Report page (.html)",
+        "Name a file to get a page on what was followed, found and set. It contains frames of the recording.",
+        advanced=True,
+    ),
+}
+
+SLIDERS = tuple(
+    name
+    for name, declaration in DECLARATIONS.items()
+    if declaration.kind == "number" and getattr(Settings, name) is not None
+)
+"""A slider always sends a number, so settings that can be automatic are text fields."""

@@ -1,0 +1,63 @@
+"""What ELAN writes to our standard input."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from xml.etree import ElementTree
+
+from elan_strokes.elan.parameters import FILES, SLIDERS
+from elan_strokes.errors import StrokesError
+from elan_strokes.settings import Settings
+
+_UNREADABLE = "The request on standard input is not ELAN's: start the recognizer from ELAN's Recognizers tab."
+_OLD_ELAN = "update ELAN to 6.8 or later, or use only plain English letters in file names and settings"
+
+
+@dataclass(frozen=True)
+class Request:
+    """The panel's values by their ids. `garbled` says that they were not UTF-8, and lost letters."""
+
+    values: Mapping[str, str]
+    garbled: bool = False
+
+    def path(self, name: str) -> Path | None:
+        value = self.values.get(name, "")
+        return Path(value) if value.strip() else None
+
+    def paths(self, direction: str) -> dict[str, Path]:
+        """The inputs or the outputs that were given."""
+        named = {name: self.path(name) for name, file in FILES.items() if file.direction == direction}
+        return {name: path for name, path in named.items() if path}
+
+    def settings(self) -> Settings:
+        values = dict(self.values)
+        for name in SLIDERS:
+            # A slider at 0.53 sends 0.52999.
+            with suppress(KeyError, ValueError):
+                values[name] = str(round(float(values[name]), 4))
+        return Settings.from_text(values)
+
+    def check(self) -> None:
+        if self.garbled:
+            raise StrokesError(f"This ELAN is old and sends text in the wrong encoding: {_OLD_ELAN}.")
+        for name, file in FILES.items():
+            path = self.path(name)
+            if file.required and not path:
+                raise StrokesError(f"No {name} was given: fill in '{file.label}' in the panel.")
+            # An old ELAN sends a question mark for each letter that its code page lacks.
+            if file.direction == "input" and path and "?" in str(path) and not path.exists():
+                raise StrokesError(f"An old ELAN's encoding lost letters of {path.name}: {_OLD_ELAN}.")
+
+
+def read_request(content: bytes) -> Request:
+    """A garbled request is still read, so that its empty output can be removed."""
+    text = content.decode("utf-8", "replace")
+    if "<!DOCTYPE" in text:
+        raise StrokesError(_UNREADABLE)
+    try:
+        root = ElementTree.fromstring(text)
+    except (ElementTree.ParseError, ValueError) as error:
+        raise StrokesError(_UNREADABLE) from error
+    values = {param.get("name", ""): param.text or "" for param in root.iterfind("{*}param")}
+    return Request(values, garbled=text.encode() != content)

@@ -1,0 +1,149 @@
+"""Running the job in a child process, passing on what it says, and ending it on Cancel."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import psutil
+
+from elan_strokes.elan import job
+from elan_strokes.elan.channel import Channel
+from elan_strokes.elan.outputs import remove_empty_outputs
+from elan_strokes.elan.request import Request, read_request
+from elan_strokes.errors import StrokesError
+
+_POLL_SECONDS = 0.1
+
+
+class _CancelledError(Exception):
+    pass
+
+
+def serve(channel: Channel) -> bool:
+    """Answer the request on stdin, and say whether that went well."""
+    cancelled = _watch_for_cancel(channel)
+    request = Request({})
+    try:
+        request = read_request(sys.stdin.buffer.read())
+        _run_in_child(request, channel, cancelled)
+    except (StrokesError, _CancelledError) as error:
+        remove_empty_outputs(request)
+        if isinstance(error, StrokesError):
+            channel.fail(str(error))
+        return False
+    channel.succeed()
+    return True
+
+
+def _watch_for_cancel(channel: Channel) -> Callable[[], bool]:
+    """On Windows no signal comes: ELAN kills cmd.exe, and Python's own launcher may stand between."""
+    signals = []
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda received, _: signals.append(received))
+    starters = []
+    with suppress(psutil.Error):
+        for ancestor in psutil.Process().parents():
+            starters.append(ancestor)
+            if not ancestor.name().lower().startswith("python"):
+                break
+    return lambda: bool(signals) or channel.closed or not all(map(_is_alive, starters))
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        # Asking Windows for a status is slow, and it has no zombies.
+        return process.is_running() and (psutil.WINDOWS or process.status() != psutil.STATUS_ZOMBIE)
+    except psutil.Error:
+        return process.is_running()
+
+
+def _run_in_child(request: Request, channel: Channel, cancelled: Callable[[], bool]) -> None:
+    context = multiprocessing.get_context("spawn")
+    messages, sender = context.Pipe(duplex=False)
+    child = context.Process(target=_work, args=(request, sender))
+    try:
+        child.start()
+    except OSError as error:
+        raise StrokesError(f"Cannot start the work ({error.strerror}): close other programs.") from error
+    sender.close()
+    try:
+        while not cancelled():
+            channel.keep_alive()
+            match _next_message(messages):
+                case "progress", share, step:
+                    channel.progress(share, step)
+                case "note", text:
+                    channel.note(text)
+                case "warning", text:
+                    channel.warn(text)
+                case "failed", reason:
+                    raise StrokesError(reason)
+                case ("done",):
+                    return
+        # A line lets ELAN stop reading before the pipe ends, which it would report as an error.
+        channel.show("Cancelled")
+        raise _CancelledError
+    finally:
+        _kill_descendants()
+        child.join()
+
+
+def _next_message(messages: Any) -> Any:
+    try:
+        return messages.recv() if messages.poll(_POLL_SECONDS) else None
+    except (EOFError, OSError):
+        return (
+            "failed",
+            "The recognizer crashed or ran out of memory: close other programs and start again, "
+            "or run elan-strokes doctor.",
+        )
+
+
+def _kill_descendants() -> None:
+    for process in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def _work(request: Request, sender: Any) -> None:
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    lock = threading.Lock()
+
+    def send(*message: object) -> None:
+        with lock:
+            sender.send(message)
+
+    try:
+        summary, warnings = job.run(request, lambda share, step: send("progress", float(share), step))
+    except StrokesError as error:
+        send("failed", str(error))
+    except MemoryError:
+        send("failed", "The computer ran out of memory: close other programs and start again.")
+    except Exception as error:
+        for line in traceback.format_exc().splitlines():
+            send("note", line)
+        send(
+            "failed",
+            f"A fault in the recognizer ({error!r}): run elan-strokes doctor, and keep ELAN's report.",
+        )
+    else:
+        for sentence in summary:
+            send("note", sentence)
+        for sentence in warnings:
+            send("warning", sentence)
+        send("done")
+
+
+def _end_with_parent() -> NoReturn:
+    """A supervisor that is killed outright cannot clean up."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    _kill_descendants()
+    os._exit(1)
