@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-import fnmatch
 import re
 from collections.abc import Iterator
 from datetime import datetime
@@ -13,7 +12,8 @@ from pathlib import Path
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from elan_strokes.documents.media import MediaLink, absolute_url, fold_name, relative_url
+from elan_strokes.documents.media import MediaLink, absolute_url, relative_url
+from elan_strokes.documents.names import choose_tier
 from elan_strokes.documents.reading import read_bytes
 from elan_strokes.documents.tiers import TierReader, milliseconds
 from elan_strokes.errors import StrokesError
@@ -25,6 +25,7 @@ _EMPTY = """<ANNOTATION_DOCUMENT AUTHOR="" FORMAT="3.0" VERSION="3.0"
     xsi:noNamespaceSchemaLocation="http://www.mpi.nl/tools/elan/EAFv3.0.xsd">
 <HEADER MEDIA_FILE="" TIME_UNITS="milliseconds"><PROPERTY NAME="lastUsedAnnotationId">0</PROPERTY></HEADER>
 <TIME_ORDER/></ANNOTATION_DOCUMENT>"""
+_HEADER_BYTES = 32_768
 _TIER_TYPE = "default-lt"
 _MIME_TYPES = {".mp4": "video/mp4", ".mpg": "video/mpeg", ".mpeg": "video/mpeg", ".mov": "video/quicktime"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -41,9 +42,19 @@ class Document:
 
     @classmethod
     def read(cls, path: Path) -> Document:
+        return cls._parse(read_bytes(path), path)
+
+    @classmethod
+    def read_header(cls, path: Path) -> Document:
+        """Quickly, for its `videos` alone."""
+        start, end, _ = read_bytes(path, _HEADER_BYTES).partition(b"</HEADER>")
+        return cls._parse(start + end + b"</ANNOTATION_DOCUMENT>", path) if end else cls.read(path)
+
+    @classmethod
+    def _parse(cls, content: bytes, path: Path) -> Document:
         parser = etree.XMLParser(resolve_entities=False, no_network=True, load_dtd=False)
         try:
-            root = etree.fromstring(read_bytes(path), parser)
+            root = etree.fromstring(content, parser)
         except etree.XMLSyntaxError as error:
             raise StrokesError(
                 f"{path} is damaged or is not an ELAN document ({error.msg}): give an .eaf that ELAN opens."
@@ -186,25 +197,9 @@ class Document:
         return (f"{prefix}{number}" for number in count(highest + 1))
 
 
-def choose_tier(wanted: str, names: list[str], source: Path) -> str:
-    """The tier of that name, or the only one that differs from it just in letter case or spaces."""
-    alike = [name for name in names if _loosely(name) == _loosely(wanted)]
-    if wanted in names or len(alike) == 1:
-        return wanted if wanted in names else alike[0]
-    mend = f"choose one of {', '.join(map(repr, names))}" if names else "it has no tiers, so name none"
-    raise StrokesError(f"{source} has no tier '{wanted}': {mend}.")
-
-
-def matching_tiers(pattern: str, names: list[str]) -> list[str]:
-    """The names that fit a pattern in which `*` is any text and `?` any letter. Case does not count."""
-    if pattern in names:
-        return [pattern]
-    literal_brackets = _loosely(pattern).replace("[", "[[]")
-    return [name for name in names if fnmatch.fnmatchcase(_loosely(name), literal_brackets)]
-
-
-def _loosely(name: str) -> str:
-    return " ".join(fold_name(name).split())
+def is_document(name: str) -> bool:
+    """macOS leaves a hidden `._` twin of each file on shared drives."""
+    return name.lower().endswith(".eaf") and not name.startswith(".")
 
 
 def _as_xml(text: str) -> str:

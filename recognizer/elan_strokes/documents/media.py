@@ -39,6 +39,13 @@ class MediaLink:
         """The linked file on this machine. A URL is never opened: only its file name is looked for."""
         return next(filter(None, map(_existing, self._candidates())), None)
 
+    def leads_to(self, video: Path) -> bool:
+        """Whether this is the linked file, or its copy in a project that was copied whole."""
+        if not video.is_file() or not (self.is_named(video.name) or self.is_named(video.resolve().name)):
+            return False
+        found = list(filter(None, map(_existing, self._candidates())))
+        return any(path.samefile(video) and path.stat().st_size == found[0].stat().st_size for path in found)
+
     def _candidates(self) -> Iterator[Path]:
         absolute = _spellings(self.url)
         if self.url.lower().startswith("file:") or "://" not in self.url:

@@ -1,0 +1,69 @@
+"""The same jobs on a Dask cluster."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from itertools import islice
+from typing import Any
+
+from elan_strokes.corpus.workers import Failure, Job, Result, attempt, run_locally
+from elan_strokes.errors import StrokesError
+from elan_strokes.version import VERSION
+
+_MOST_AT_ONCE = 1000
+
+
+def run_jobs(
+    work: Callable[[Job], Result], jobs: Sequence[Job], workers: int | None, scheduler: str | None
+) -> Iterator[tuple[Job, Result | Failure]]:
+    """On the cluster if one is named, and otherwise on this machine."""
+    return _run_on_cluster(work, jobs, scheduler) if scheduler and jobs else run_locally(work, jobs, workers)
+
+
+def _run_on_cluster(
+    work: Callable[[Job], Result], jobs: Sequence[Job], scheduler: str
+) -> Iterator[tuple[Job, Result | Failure]]:
+    """Give each job with its result as it ends. Dask hands the job of a worker that dies to another."""
+    try:
+        import distributed
+    except ImportError as error:
+        raise StrokesError(
+            "--scheduler needs Dask: install elan-strokes with its extra, elan-strokes[cluster]."
+        ) from error
+    dask: Any = distributed
+    try:
+        client = dask.Client(scheduler, timeout=10, set_as_default=False)
+    except (OSError, ValueError, TypeError) as error:
+        raise StrokesError(
+            f"No Dask scheduler answers at {scheduler}: check that it runs, and give its address as in "
+            "tcp://host:8786."
+        ) from error
+    with client:
+        waiting, running, finished = iter(jobs), {}, dask.as_completed(loop=client.loop)
+
+        def submit(count: int) -> None:
+            for job in islice(waiting, count):
+                future = client.submit(_attempt_remotely, work, job, VERSION, pure=False)
+                running[future.key] = job
+                finished.add(future)
+
+        submit(_MOST_AT_ONCE)
+        for future in finished:
+            try:
+                result = future.result()
+            except dask.KilledWorker:
+                result = Failure("Every worker that took this file died: give the workers more memory.")
+            except (CancelledError, OSError) as error:
+                raise StrokesError(
+                    f"Lost the scheduler at {scheduler}: restart it, and repeat the command to resume."
+                ) from error
+            except Exception as error:
+                result = Failure(f"The cluster could not run this file ({error}): check the workers' set-up.")
+            future.release()
+            yield running.pop(future.key), result
+            submit(1)
+
+
+def _attempt_remotely(work: Callable[[Job], Result], job: Job, version: str) -> Result | Failure:
+    if version != VERSION:
+        return Failure(f"A worker has elan-strokes {VERSION}: install {version} there too.")
+    return attempt(work, job)

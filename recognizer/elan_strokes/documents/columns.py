@@ -1,0 +1,147 @@
+"""Finding the start and end times in a table, whichever columns and units hold them."""
+
+import re
+from collections.abc import Sequence
+from statistics import median
+
+from elan_strokes.labels import fold
+
+_CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d{1,9})?)")
+_FRAMES = re.compile(r"\d+:\d\d:\d\d[:;]\d\d")
+_NUMBER = re.compile(r"[-+]?(\d[\d.,'’ ]{0,24}|[.,]\d{1,20})([eE][-+]?\d{1,2})?")  # noqa: RUF001
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'’ ]\d{3})+(?=([.,]0{1,2})?$)")  # noqa: RUF001
+
+# The words of ELAN's column headings in each of its languages, and those that people type.
+_START = re.compile(
+    r"\b(start|begin|onset|anfang|from\b|tmin|ini[czs]i|d[ée]part|d[ée]but|mulai|начал)|开始|開始|시작"
+)
+_END = re.compile(
+    r"\b(end(e|time|zeit)?\b|offset|stop|to\b|tmax|eind|slut|fi[nm]\b|fin(al|e)\b|selesai|оконч)|结束|終了|종료"
+)
+_DURATION = re.compile(r"\b(dur[aée]|dauer|duur|length|tidslängd|длительн)|时长|間隔|지속")
+_SECONDS = re.compile(r"\b(ss?|secs?|sek|seconds?|sekunden|secondes|сс)\b|秒\.")  # noqa: RUF001
+_MILLISECONDS = re.compile(r"\b(ms|mse[cgk]|milli\w*|миллисек\w*)\b|ミリ秒")
+
+
+def is_time(cell: str) -> bool:
+    return any(form.fullmatch(fold(cell)) for form in (_CLOCK, _FRAMES, _NUMBER))
+
+
+def is_time_heading(heading: str) -> bool:
+    return any(words.search(_plain(heading)) for words in (_START, _END, _DURATION))
+
+
+def by_heading(header: Sequence[str]) -> tuple[list[int], list[int]]:
+    """The columns named as the start, and those named as the end. ELAN writes each in several forms."""
+    headings = [_plain(heading) for heading in header]
+    starts = [i for i, heading in enumerate(headings) if _START.search(heading)]
+    return starts, [i for i, heading in enumerate(headings) if _END.search(heading) and i not in starts]
+
+
+def by_position(rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int], int]:
+    """The start columns, the end columns and the column after all times, in rows without a header."""
+    columns = list(zip(*rows, strict=True))
+    timed = [2 * sum(map(is_time, column)) > len(column) for column in columns]
+    first = timed.index(True) if True in timed else 0
+    # A participant may be a number. Unlike a start time it never changes, or it stands before a clock time.
+    while sum(timed[first + 1 : first + 3]) == 2 and not _CLOCK.fullmatch(columns[first][0]):
+        constant = len(rows) > 1 and len(set(columns[first])) == 1
+        if not constant and not _CLOCK.fullmatch(columns[first + 1][0]):
+            break
+        first += 1
+    length = [*timed[first:], False].index(False)
+    forms = _forms_of_each_time(columns[first : first + length])
+    if length < 2 * forms:
+        raise ValueError("no columns of start and end times were found")
+    end = first + 2 * forms
+    if length >= 3 * forms:
+        if _is_duration(*columns[first : end + 1 : forms]):
+            end += forms
+        elif length > 3 * forms or _all_rise(*columns[first + forms : end + 1 : forms]):
+            raise ValueError("it is unclear which columns are the start and the end")
+    return list(range(first, first + forms)), list(range(first + forms, first + 2 * forms)), end
+
+
+def precision(heading: str, cells: Sequence[str]) -> int:
+    """Ranks the forms of one time. Spreadsheets cut a clock time to `01:02.5`, and misread `62.500`."""
+    if not is_time(cells[0]) or _FRAMES.fullmatch(cells[0]) or "frame" in _plain(heading):
+        return 0
+    if _CLOCK.fullmatch(cells[0]):
+        return 4 if re.search(r":.*:.*[.,]\d{3}", cells[0]) else 1
+    return 3 if all(cell.isdecimal() for cell in cells) else 2
+
+
+def read_times(heading: str, cells: Sequence[str]) -> list[int | None]:
+    """Milliseconds for cells that hold a start, an end, a start and so on. None for an unreadable one."""
+    if _FRAMES.fullmatch(cells[0]) or "frame" in _plain(heading):
+        raise ValueError("its times count frames, whose length it does not give")
+    seconds = [_as_seconds(cell) for cell in cells]
+    if _SECONDS.search(_plain(heading)) or any(map(_CLOCK.fullmatch, cells)):
+        return seconds
+    milliseconds = [_as_milliseconds(cell) for cell in cells]
+    if _MILLISECONDS.search(_plain(heading)):
+        return milliseconds
+    # No annotation lasts only 30 ms, and hardly any 100 s.
+    pairs = zip(seconds[::2], seconds[1::2], strict=True)
+    lengths = [abs(end - start) / 1000 for start, end in pairs if start is not None and end is not None]
+    whole = all(re.fullmatch(r"\d+([.,]0{1,2})?", c) or _THOUSANDS.match(fold(c)) for c in cells)
+    if whole and (not lengths or max(lengths) >= 100):
+        return milliseconds
+    if not lengths or median(lengths) < (30 if whole else 100) or seconds == milliseconds:
+        return seconds
+    raise ValueError(f"a time such as {cells[1]} could be seconds or milliseconds")
+
+
+def _as_seconds(cell: str) -> int | None:
+    if clock := _CLOCK.fullmatch(cell):
+        return round(1000 * (3600 * int(clock[1] or 0) + 60 * int(clock[2]) + (_number(clock[3]) or 0)))
+    number = _number(cell)
+    return None if number is None else round(1000 * number)
+
+
+def _as_milliseconds(cell: str) -> int | None:
+    grouped = _THOUSANDS.match(fold(cell))
+    number = _number(re.sub(r"\D", "", grouped[0]) if grouped else cell)
+    return None if number is None else round(number)
+
+
+def _number(cell: str) -> float | None:
+    """The last point or comma is the decimal mark, and the other kind groups the thousands."""
+    text = fold(cell)
+    if not _NUMBER.fullmatch(text):
+        return None
+    grouping = "." if text.rfind(",") > text.rfind(".") else ","
+    try:
+        return float(re.sub(f"[{grouping}'\u2019 ]", "", text).replace(",", "."))
+    except ValueError:
+        return None
+
+
+def _forms_of_each_time(columns: Sequence[Sequence[str]]) -> int:
+    """ELAN writes a time as a clock time, in seconds, in milliseconds and in frames, or as some of these."""
+    for form in (_CLOCK, _FRAMES):
+        found = [index for index, column in enumerate(columns) if form.fullmatch(column[0])]
+        if len(found) > 1:
+            return found[1] - found[0]
+    return 2 if len(columns) > 3 and _same_in_milliseconds(columns[0], columns[1]) else 1
+
+
+def _same_in_milliseconds(seconds: Sequence[str], milliseconds: Sequence[str]) -> bool:
+    return list(map(_as_seconds, seconds)) == list(map(_as_milliseconds, milliseconds))
+
+
+def _is_duration(starts: Sequence[str], ends: Sequence[str], lengths: Sequence[str]) -> bool:
+    for read, rounding in ((_as_seconds, 100), (_as_milliseconds, 0)):
+        rows = zip(map(read, starts), map(read, ends), map(read, lengths), strict=True)
+        fits = [abs((end or 0) - (start or 0) - (length or 0)) <= rounding for start, end, length in rows]
+        if 2 * sum(fits) > len(fits):
+            return True
+    return False
+
+
+def _all_rise(earlier: Sequence[str], later: Sequence[str]) -> bool:
+    return all((_as_seconds(a) or 0) < (_as_seconds(b) or 0) for a, b in zip(earlier, later, strict=True))
+
+
+def _plain(heading: str) -> str:
+    return fold(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading))

@@ -1,0 +1,33 @@
+"""Finding tiers by the names that people type."""
+
+import re
+from pathlib import Path
+
+from elan_strokes.errors import StrokesError
+from elan_strokes.labels import fold
+
+
+def choose_tier(wanted: str, names: list[str], source: Path) -> str:
+    """The tier of that name, or the only one that differs from it just in letter case or spaces."""
+    alike = [name for name in names if fold(name) == fold(wanted)]
+    if wanted in names or len(alike) == 1:
+        return wanted if wanted in names else alike[0]
+    mend = f"choose one of {', '.join(map(repr, names))}" if any(names) else "it names no tiers, so give none"
+    cause = f"{source} has no tier '{wanted}'" if wanted else f"No tier of {source} was named"
+    raise StrokesError(f"{cause}: {mend}.")
+
+
+def matching(pattern: str, names: list[str]) -> list[str]:
+    """The names that fit a pattern in which `*` is any text and `?` any letter. Case does not count."""
+    return [pattern] if pattern in names else [name for name in names if _fit(pattern, name)]
+
+
+def counterpart(name: str, pattern: str, other_pattern: str) -> str:
+    """Carry over what the stars stand for: `RH strokes`, `* strokes` and `* checked` give `rh checked`."""
+    fit = _fit(pattern, name)
+    stars = iter(fit.groups() if fit else ())
+    return re.sub(r"\*", lambda star: next(stars, "*"), other_pattern)
+
+
+def _fit(pattern: str, name: str) -> re.Match[str] | None:
+    return re.fullmatch(re.escape(fold(pattern)).replace(r"\*", "(.*)").replace(r"\?", "."), fold(name))

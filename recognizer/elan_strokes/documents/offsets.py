@@ -1,0 +1,116 @@
+"""The media offset of a video, from the documents that link it. ELAN sends neither of them."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+
+from lxml import etree
+
+from elan_strokes.documents.eaf import Document, is_document
+from elan_strokes.documents.media import MediaLink, fold_name
+from elan_strokes.errors import StrokesError
+from elan_strokes.results import MediaOffset
+from elan_strokes.timeline import Span
+
+_LEVELS_UP = 2
+_LEVELS_DOWN = 2
+_MOST_FOLDERS = 500
+_MOST_ENTRIES = 50_000
+_MOST_DOCUMENTS = 500
+
+
+def find_offset(
+    video: Path, annotations: Sequence[Span] = (), typed: int | None = None
+) -> MediaOffset | None:
+    """The offset in the documents near the video and among ELAN's recent files, if any links it.
+
+    Where they disagree, the one that holds the annotations wins. If none does, this is an error, unless the
+    user has `typed` an offset.
+    """
+    times = {(span.start, span.end) for span in annotations}
+    found: list[tuple[Path, int]] = []
+    for path in _candidates(video):
+        for link in _links(path):
+            # A link that leads nowhere may be to another recording of the same name.
+            moved = link.is_named(video.name) and times and not link.locate()
+            if link.leads_to(video) or (moved and 2 * _held(path, times) > len(times)):
+                found.append((path, link.offset_ms))
+    if len({offset for _, offset in found}) > 1 and times:
+        held = {path: _held(path, times) for path, _ in found}
+        most = max(held.values())
+        found = [(path, offset) for path, offset in found if held[path] == most]
+    documents = {offset: path for path, offset in reversed(found)}
+    if len(documents) > 1 and typed is None:
+        offsets = ", ".join(f"{offset} ms in {path.name}" for offset, path in sorted(documents.items()))
+        raise StrokesError(
+            f"The documents that link {video.name} disagree on its offset ({offsets}): "
+            "type the right one as media_offset."
+        )
+    offset = next(iter(documents)) if len(documents) == 1 else typed
+    if offset is None or offset not in documents:
+        return None
+    return MediaOffset(offset, f"read from {documents[offset].name}")
+
+
+def _links(path: Path) -> list[MediaLink]:
+    try:
+        return Document.read_header(path).videos
+    except StrokesError:
+        return []
+
+
+def _held(path: Path, times: set[tuple[int, int]]) -> int:
+    """How many of these times one tier of the document has."""
+    most = 0
+    with suppress(StrokesError):
+        document = Document.read(path)
+        for tier in document.tier_names:
+            with suppress(StrokesError):
+                most = max(most, len(times & {(span.start, span.end) for span in document.annotations(tier)}))
+    return most
+
+
+def _candidates(video: Path) -> list[Path]:
+    stem = fold_name(video.stem)
+
+    def is_unrelated(path: Path) -> bool:
+        return stem not in fold_name(path.stem) and fold_name(path.stem) not in stem
+
+    nearby = sorted(_nearby(Path(os.path.normpath(video.absolute())).parent, stem), key=is_unrelated)
+    return list(dict.fromkeys([*_recent(), *nearby[:_MOST_DOCUMENTS]]))
+
+
+def _nearby(start: Path, stem: str) -> Iterator[Path]:
+    """Documents, nearest first. In a large corpus, folders named like the video or its folder come first."""
+    # Above a project lie other people's files, and folders that macOS asks permission for.
+    limits = {Path.home(), *Path.home().parents, Path(start.anchor)}
+    tops = [start, *(parent for parent in start.parents[:_LEVELS_UP] if parent not in limits)]
+    hints = {stem, fold_name(start.name)}
+    folders_left, entries_left = _MOST_FOLDERS, _MOST_ENTRIES
+    for index, top in enumerate(tops):
+        # Each level leaves a share of the search to those above it.
+        allowance = folders_left // (len(tops) - index)
+        queue = [(top, _LEVELS_DOWN if top in limits else 0)]
+        for folder, depth in islice(queue, allowance):
+            folders_left -= 1
+            subfolders = []
+            with suppress(OSError), os.scandir(folder) as entries:
+                for entry in islice(entries, entries_left):
+                    entries_left -= 1
+                    if is_document(entry.name):
+                        yield Path(entry.path)
+                    elif depth < _LEVELS_DOWN and entry.is_dir() and not entry.name.startswith("."):
+                        subfolders.append(Path(entry.path))
+            subfolders.sort(key=lambda path: (fold_name(path.name) not in hints, path))
+            queue += [(path, depth + 1) for path in subfolders if path not in tops]
+
+
+def _recent() -> Iterator[Path]:
+    for folder in (".elan_data", "Library/Preferences/ELAN"):
+        with suppress(OSError, etree.XMLSyntaxError):
+            content = (Path.home() / folder / "elan.pfsx").read_bytes()
+            root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True))
+            for entry in root.findall("prefList[@key='FrameManager.RecentFiles']/String")[:50]:
+                yield Path((entry.text or "").strip())

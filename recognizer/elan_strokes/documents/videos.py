@@ -1,0 +1,66 @@
+"""Which of a document's videos to analyse, and at what offset."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from elan_strokes.documents.media import MediaLink
+from elan_strokes.errors import StrokesError
+from elan_strokes.labels import is_marked
+from elan_strokes.results import MediaOffset
+from elan_strokes.timeline import Span
+
+Fit = Callable[[Path, Sequence[Span], int], float]
+"""How clearly annotations coincide with the motion in a video at an offset, as a z-score."""
+
+_CLEAR_FIT = 4.0
+_CLEARLY_WORSE = 0.6
+
+
+def choose_video(
+    source: Path, links: Sequence[MediaLink], annotations: Sequence[Span], fit: Fit | None
+) -> tuple[Path, MediaOffset]:
+    """The only linked video, or the one that the annotations clearly fit."""
+    if not links:
+        raise StrokesError(f"{source.name} links no video: link one in ELAN, or name it with --video.")
+    located = [(link, link.locate()) for link in links]
+    names = ", ".join(link.name + ("" if path or len(links) == 1 else " (missing)") for link, path in located)
+    videos = list(dict.fromkeys((path, link.offset_ms) for link, path in located if path))
+    if not videos:
+        raise StrokesError(
+            f"Cannot find the video of {source.name}, {names}: put it beside the document, "
+            "or name it with --video."
+        )
+    if len(videos) == 1 and all(path for _, path in located):
+        return videos[0][0], _read_from(source, videos[0][1])
+    if fit and not all(is_marked(span.label) for span in annotations):
+        fits = sorted(
+            ((fit(path, annotations, offset), path, offset) for path, offset in videos), reverse=True
+        )
+        best, path, offset = fits[0]
+        if best >= _CLEAR_FIT and all(other < _CLEARLY_WORSE * best for other, _, _ in fits[1:]):
+            return path, MediaOffset(
+                offset, f"read from {source.name}, where this video fits the examples best"
+            )
+    raise StrokesError(
+        f"{source.name} links several videos, and no examples single one out: "
+        f"choose with --video among {names}."
+    )
+
+
+def named_video(source: Path, links: Sequence[MediaLink], video: Path) -> tuple[Path, MediaOffset]:
+    """The video that the user names, by its path or by just the name of a linked one."""
+    named = [link for link in links if link.is_named(video.name)]
+    if not video.exists() and video == Path(video.name) and len(named) == 1:
+        video = named[0].locate() or video
+    same = [link for link in links if link.leads_to(video)] or named
+    if len({link.offset_ms for link in same}) == 1:
+        return video, _read_from(source, same[0].offset_ms)
+    if len(links) == 1:
+        return video, MediaOffset(
+            links[0].offset_ms, f"that of {links[0].name}, the only video of {source.name}"
+        )
+    return video, MediaOffset(0, f"as {source.name} gives no single offset for this video")
+
+
+def _read_from(source: Path, offset_ms: int) -> MediaOffset:
+    return MediaOffset(offset_ms, f"read from {source.name}")

@@ -1,0 +1,104 @@
+import csv
+
+import numpy as np
+import pytest
+
+from elan_strokes.documents.results import STROKE_COLUMNS, curves_csv, stroke_row, write_table
+from elan_strokes.documents.tables import Table
+from elan_strokes.errors import StrokesError
+from elan_strokes.examples import read_examples
+from elan_strokes.results import Curves, Stroke
+from elan_strokes.timeline import Span
+
+EXPECTED = [Span(500, 1250, "frappé"), Span(61_000, 62_040, "a, b")]
+
+# A bar stands for a tab.
+FORMS = {
+    "ELAN's default": """RH||00:00:00.500|0.5|00:00:01.250|1.25|00:00:00.750|0.75|frappé
+RH||00:01:01.000|61.0|00:01:02.040|62.04|00:00:01.040|1.04|a, b""",
+    "that through Excel": """RH,,00:00.5,0.5,00:01.3,1.25,00:00.8,0.75,frappé
+RH,,01:01.0,61,01:02.0,62.04,00:01.0,1.04,"a, b\"""",
+    "numbered participant": "RH|1|500|1250|750|frappé\nRH|1|61000|62040|1040|a, b",
+    "seconds and ms": "RH|Ann|0.5|500|1.25|1250|frappé\nRH|Ann|61.0|61000|62.04|62040|a, b",
+    "ms and frames": "500|00:00:00:12|1250|00:00:01:06|frappé\n61000|00:01:01:00|62040|00:01:02:01|a, b",
+    "column per tier": """Anfangszeit - ss.msec|Endzeit - ss.msec|Dauer - ss.msec|RH
+0.5|1.25|0.75|frappé\n61.0|62.04|1.04|a, b""",
+    "recognizer's CSV": '"#starttime";"#endtime";"tier_1"\n0.500;1.250;"frappé"\n61.000;62.040;"a, b"',
+    "German Excel": "sep=;\nGesten;;\n;;\nStart;Ende;Label\n0,5;1,25;frappé\n;;\n61;62,04;a, b\nSumme;1;2",
+    "thousands": 'no,label,end (ms),start (ms)\n1,frappé,"1,250",500\n2,"a, b","62,040","61,000"',
+    "thousands, no unit": "start;end;label\n500;1.250;frappé\n61.000;62.040;a, b",
+    "from pandas": ',tier,onset,offset,annotation\n0,RH,500.0,1250.0,frappé\n1,RH,61000.0,62040.0,"a, b"',
+}
+
+
+def table(tmp_path, text, encoding="utf-8"):
+    path = tmp_path / "examples.txt"
+    path.write_bytes(text.replace("|", "\t").encode(encoding))
+    return Table.read(path)
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_tables_as_elan_and_spreadsheets_save_them(tmp_path, form, encoding):
+    text = FORMS[form] if encoding == "utf-8" else FORMS[form].replace("\n", "\r\n") + "\r\n"
+    assert table(tmp_path, text, encoding).annotations() == EXPECTED
+
+
+def test_an_export_with_media_several_tiers_and_raw_labels(tmp_path):
+    text = '"#file:///C:/v.mp4 -- offset: 2000"\n\nRH||1.0|1.5|0.5|"so\nRH||2.0|2.5|0.5|\nLH||3.0|3.5|0.5|7\n'
+    export = table(tmp_path, text)
+    assert export.annotations("RH") == [Span(1000, 1500, '"so'), Span(2000, 2500)]
+    assert export.annotations("LH") == [Span(3000, 3500, "7")]
+    assert [(link.name, link.offset_ms) for link in export.videos] == [("v.mp4", 2000)]
+    with pytest.raises(StrokesError, match="choose one of 'RH', 'LH'"):
+        export.annotations()
+
+
+def test_a_column_for_each_tier(tmp_path):
+    export = table(tmp_path, "Begin Time - msec|End Time - msec|RH|LH\n0|400|x|\n500|900||y")
+    assert (export.annotations("RH"), export.annotations("LH")) == (
+        [Span(0, 400, "x")],
+        [Span(500, 900, "y")],
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("just some words", "no row has a start"),
+        ("start,end\n10,60\n100,150", "seconds or milliseconds"),
+        ("start;end\n1,2;1,8\n01. Mai;2,25", "line 3 runs from '01. Mai'"),
+        ("start,end\n1.2,1.8\n2.5,", "line 3"),
+        ("RH||5.0|0.5|begin and duration", "line 1"),
+        ("1,2.5,2.9\n2,4.0,4.4", "unclear which columns"),
+        ("start_frame,end_frame\n10,300", "frames"),
+        ("RH||00:00:01:05|00:00:02:00|x", "frames"),
+        ("start,end,label,File\n1.0,1.5,x,a.eaf\n1.0,1.5,x,b.eaf", "several recordings"),
+        ("RH||1.0|1.5|x|a.eaf\nRH||2.0|2.5|x|b.eaf", "several documents"),
+    ],
+)
+def test_what_cannot_be_read_for_sure_is_refused(tmp_path, text, cause):
+    with pytest.raises(StrokesError, match=cause):
+        table(tmp_path, text).annotations()
+
+
+def test_the_stroke_table_runs_no_formula_and_feeds_back_no_proposal(tmp_path):
+    labels = ["=1+1", "-left", "'@x", 'é, "so"\nthen']
+    strokes = [
+        Stroke(i * 1000, i * 1000 + 400, x, "example", None, *[None] * 4) for i, x in enumerate(labels)
+    ]
+    strokes.append(Stroke(9000, 9400, "", "proposal", 0.87654, "left", 2.5, 9100, 0.4))
+    path = tmp_path / "strokes.csv"
+    write_table(path, STROKE_COLUMNS, map(stroke_row, strokes))
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.reader(file))
+    assert [row[3] for row in rows[1:4]] == ["'=1+1", "'-left", "''@x"]
+    assert rows[-1] == ["9000", "9400", "400", "", "proposal", "0.877", "left", "2.5", "9100", "0.4"]
+    assert [span.label for span in read_examples(Table.read(path).annotations()).strokes] == labels
+
+
+def test_curves_start_at_zero_and_have_gaps():
+    values = np.array([0.1, 0.25, np.nan], np.float32)
+    header, *lines = curves_csv(Curves(np.array([-40, 0, 40]), values, values, values)).decode().split()
+    assert header.startswith("#time_ms;stroke_probability;")
+    assert lines == ["0;0.250;0.250;0.250", "40;NaN;NaN;NaN"]
