@@ -1,14 +1,18 @@
 """The frames of a video, small and upright, at their true times."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import closing
 from dataclasses import dataclass
 
-import av
 import cv2
 import numpy as np
 
+from elan_strokes.timeline import Span
+from elan_strokes.video.decoding import Picture, decode
 from elan_strokes.video.pictures import Pixels, Shrinker
-from elan_strokes.video.source import Video, opened
+from elan_strokes.video.source import Video, no_pictures
+
+_PAUSE_MS = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,18 +27,47 @@ class Frame:
 
 
 def read_frames(video: Video, size: tuple[int, int], *, step_ms: int, start_ms: int = 0) -> Iterator[Frame]:
+    """At most one frame for each cell `time_ms // step_ms`, the same wherever reading starts."""
+    return (item for item in read_with_damage(video, size, step_ms, start_ms) if isinstance(item, Frame))
+
+
+def read_with_damage(
+    video: Video, size: tuple[int, int], step_ms: int, start_ms: int
+) -> Generator[Frame | Span, None, None]:
+    """The frames, and between them each stretch that cannot be read.
+
+    Where a variable frame rate pauses, the last frame is repeated, as a player goes on showing it.
+    So a long gap between frames always means damage.
+    """
     shrink = Shrinker(video, size)
-    with opened(video.path) as (container, stream):
-        stream.thread_type = "AUTO"
-        zero = (container.start_time or 0) / av.time_base
-        cell = -1
-        for picture in container.decode(stream):
-            time = round(1000 * (picture.time - zero))
-            if time // step_ms > cell:
-                cell = time // step_ms
-                if time >= start_ms:
-                    yield Frame(time, shrink(picture))
+    shown: Picture | None = None
+    with closing(decode(video, step_ms, start_ms)) as items:
+        for item in items:
+            if isinstance(item, Span):
+                shown = None
+                if item.end > start_ms:
+                    yield item
+                continue
+            if shown and item.time_ms - shown.time_ms > _PAUSE_MS + step_ms and item.time_ms > start_ms:
+                still = shrink(shown.image)
+                times = range(shown.time_ms + step_ms, item.time_ms - step_ms + 1, step_ms)
+                yield from (Frame(time, still) for time in times if time >= start_ms)
+            shown = item
+            if item.time_ms >= start_ms:
+                yield Frame(item.time_ms, shrink(item.image))
 
 
 def frame_at(video: Video, time_ms: int, size: tuple[int, int]) -> Frame:
-    return next(read_frames(video, size, step_ms=1, start_ms=time_ms))
+    """The frame that a player shows at that time, or the nearest one that can be read."""
+    shown: Picture | None = None
+    with closing(decode(video, 1, min(time_ms, video.duration_ms))) as items:
+        for picture in (item for item in items if isinstance(item, Picture)):
+            if shown is None or picture.time_ms <= time_ms:
+                shown = picture
+            if picture.time_ms >= time_ms:
+                break
+    if shown is not None:
+        return Frame(shown.time_ms, Shrinker(video, size)(shown.image))
+    if time_ms <= 0:
+        raise no_pictures(video.path)
+    return frame_at(video, min(time_ms, video.duration_ms) * 9 // 10 - 1000, size)

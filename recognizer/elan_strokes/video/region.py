@@ -42,7 +42,7 @@ def parse_region(text: str, video: Video) -> Region:
         if re.search(_CLICK, place):
             box = _around(_clicks(place), video)
         else:
-            groups = _groups(place)
+            groups = _groups(place, video)
             if sum(map(len, groups)) == 5 and not at:
                 time_ms = _time_ms(groups[-1].pop())
             box = _box([[_number(word) for word in group] for group in groups if group], video)
@@ -78,23 +78,34 @@ def _clicks(place: str) -> list[tuple[float, float]]:
     return [(x / width, y / height) for x, y, width, height in clicks]
 
 
-def _groups(place: str) -> list[list[str]]:
-    """The numbers, in the groups that they were written in. A comma may be a decimal mark."""
+def _groups(place: str, video: Video) -> list[list[str]]:
+    """The numbers, in the groups that they were written in. Two pairs are two points."""
     place = re.sub(r"(?i)\b(x|y|w|h|width|height) ?[=:] ?|(?<=\d) ?px\b", "", place)
-    place = re.sub(r" ?, ?", ",", re.sub(r"[()\[\]]", ";", place))
-    # Two clicks with Alt, pasted with nothing between them. ELAN gives three decimals.
-    place = re.sub(r"^([01][.,]\d{3},[01][.,]\d{3})([01][.,]\d{3},[01][.,]\d{3})$", r"\1;\2", place.strip())
-    parts = [part.strip(",") for part in re.split("[ ;]", place) if part.strip(",")]
+    place = re.sub(r"^(\d+), ?(\d+)[ ,]+(\d+) ?x ?(\d+)$", r"\1,\2,\3,\4", place)
+    place = _part_clicks(place.strip(), video)
+    runs = [run.strip(", ") for run in re.split(r"[()\[\];]", place) if run.strip(", ")]
+    parts = [part.strip(",") for run in runs for part in run.split() if part.strip(",")]
     if len(parts) >= 4:
-        return [parts]
-    fractions = rf"{_FRACTION_WITH_COMMA}(,{_FRACTION_WITH_COMMA})*"
-    if len(parts) == 1 and re.fullmatch(r"0,\d{1,2},0,\d+", parts[0]):
-        return [re.findall(_FRACTION_WITH_COMMA, parts[0])]
-    if all(re.fullmatch(fractions, part) for part in parts):
+        return [parts] if len(runs) != 2 else [[part.strip(",") for part in run.split()] for run in runs]
+    if all(re.fullmatch(rf"{_FRACTION_WITH_COMMA}(,{_FRACTION_WITH_COMMA})*", part) for part in parts):
         groups = [re.findall(_FRACTION_WITH_COMMA, part) for part in parts]
         if sum(map(len, groups)) in (2, 4):
             return groups
     return [part.split(",") for part in parts]
+
+
+def _part_clicks(place: str, video: Video) -> str:
+    """Separate two clicks that were pasted with nothing between them, where that has only one reading."""
+    if match := re.fullmatch(r"([01][.,]\d{3},[01][.,]\d{3})" * 2, place):
+        return f"{match[1]};{match[2]}"
+    if match := re.fullmatch(r"(\d+),(\d{4,8}),(\d+)", place):
+        cuts = [(match[2][:cut], match[2][cut:]) for cut in range(1, len(match[2]))]
+        fitting = [
+            (y, x) for y, x in cuts if int(y) <= video.height and int(x) <= video.width and x[0] != "0"
+        ]
+        if len(fitting) == 1:
+            return f"{match[1]},{';'.join(fitting[0])},{match[3]}"
+    return place
 
 
 def _box(groups: list[list[float]], video: Video) -> Box:
@@ -131,7 +142,12 @@ def _around(points: list[tuple[float, float]], video: Video) -> Box:
 def _inside(box: Box, video: Video) -> Box:
     x, y, width, height = box
     rounding = 0.002
-    if min(x, y) < 0 or max(x, y) > 1 or max(x + width, y + height) > 1 + rounding:
+    if (
+        min(x, y) < 0
+        or (width and x >= 1)
+        or (height and y >= 1)
+        or max(x + width, y + height) > 1 + rounding
+    ):
         raise _Unreadable(
             f"reaches outside the picture of {video.width}x{video.height}: "
             "give x,y,width,height of a patch of skin, counted from the top left"

@@ -1,29 +1,22 @@
-"""Opening a recording, and refusing what is not one."""
+"""Describing a recording, and refusing what is not one."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import av
 import numpy as np
 from av.container import InputContainer
-from av.stream import Disposition
 
 from elan_strokes.errors import StrokesError
+from elan_strokes.video.container import opened
+from elan_strokes.video.packets import SPLICEABLE_FORMATS, Demuxer
 
 MAX_PIXELS = 8192 * 4320
 MIN_SIDE = 16
 MAX_HOURS = 24
 
-# Formats that hold their own pictures. Playlists and the like, which name other files or URLs, are left out.
-_FORMATS = (
-    "asf,avi,dv,flv,gif,h264,hevc,ivf,m4v,matroska,mov,mpeg,mpegts,mpegvideo,mxf,nut,ogg,rm,wtv,yuv4mpegpipe,"
-    # These are opened only to say what they are.
-    "aac,aiff,flac,mp3,w64,wav,bmp_pipe,jpeg_pipe,png_pipe,tiff_pipe,webp_pipe"
-)
 _PACKETS_TO_FIND_A_PICTURE = 3000
 _MEND = "choose a video that plays in ELAN"
 
@@ -49,6 +42,10 @@ class Video:
     duration_ms: int
     orientation: Orientation = Orientation()
     interlaced: bool = False
+    seekable: bool = True
+    """If not, a later part is reached by reading all that comes before."""
+    times_by_order: bool = False
+    """Whether frames are stored out of order, and without the times at which they are shown."""
 
     def size_within(self, pixels: int) -> tuple[int, int]:
         """An even size with square pixels and about this area, or the video's own if that is smaller."""
@@ -64,74 +61,17 @@ def open_video(path: Path) -> Video:
         picture = _first_picture(path, container, stream)
         _check_size(path, picture.width, picture.height)
         aspect = float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
-    duration = _duration_ms(path)
+        by_order = Demuxer(container, stream).untimed and stream.codec_context.has_b_frames
+    duration, seekable = _extent(path)
     if duration > MAX_HOURS * 3_600_000:
         raise StrokesError(f"{path.name} lasts more than {MAX_HOURS} hours: cut it into shorter recordings.")
     orientation = _orientation(picture)
     width, height = picture.width, picture.height
     if orientation.transpose:
         width, height, aspect = height, width, 1 / aspect
-    return Video(path, width, height, aspect, duration, orientation, picture.interlaced_frame)
-
-
-@contextmanager
-def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
-    """The file and its main video stream. The decoder can reach nothing but this one file."""
-    try:
-        if not path.is_file():
-            cause = "is not a file" if path.exists() else "does not exist"
-            raise StrokesError(f"The video {path} {cause}: check its name, and that its drive is connected.")
-        if not path.stat().st_size:
-            raise StrokesError(f"{path.name} is empty: copy or download the video again.")
-        file = path.open("rb", buffering=0)
-    except OSError as error:
-        raise unreadable(path, error) from error
-    with file:
-        try:
-            container = av.open(
-                _Nameless(file),
-                mode="r",
-                container_options={"format_whitelist": _FORMATS, "protocol_whitelist": "none"},
-                metadata_errors="replace",
-                buffer_size=1 << 18,
-            )
-        except av.FFmpegError as error:
-            raise StrokesError(
-                f"{path.name} is not a video, or is damaged or not copied in full: {_MEND}."
-            ) from error
-        with container:
-            yield container, _main_stream(path, container)
-
-
-def unreadable(path: Path, error: OSError) -> StrokesError:
-    return StrokesError(
-        f"Cannot read {path} ({error.strerror}): check that you may open it and that its drive is connected."
+    return Video(
+        path, width, height, aspect, duration, orientation, picture.interlaced_frame, seekable, by_order
     )
-
-
-class _Nameless:
-    """A file without its name, which FFmpeg would take for a URL, a pattern or a hint of the format."""
-
-    def __init__(self, file):
-        self.read, self.tell, self._file = file.read, file.tell, file
-
-    def seek(self, offset: int, whence: int) -> int:
-        try:
-            return self._file.seek(offset, whence)
-        except OSError:
-            return -1
-
-
-def _main_stream(path: Path, container: InputContainer) -> av.VideoStream:
-    pictures = Disposition.attached_pic | Disposition.timed_thumbnails
-    streams = [stream for stream in container.streams.video if not stream.disposition & pictures]
-    if not streams:
-        content = "only sound" if container.streams.audio else "no moving picture"
-        raise StrokesError(f"{path.name} holds {content}: choose the video of this recording.")
-    streams = [stream for stream in streams if stream.codec_context is not None]
-    if not streams:
-        raise StrokesError(f"{path.name} uses a codec that cannot be read: convert it to H.264 in MP4.")
-    return max(streams, key=lambda s: (s.frames != 1, s.width * s.height))
 
 
 def _check_size(path: Path, width: int, height: int) -> None:
@@ -143,16 +83,22 @@ def _check_size(path: Path, width: int, height: int) -> None:
 
 def _first_picture(path: Path, container: InputContainer, stream: av.VideoStream) -> av.VideoFrame:
     pictures: list[av.VideoFrame] = []
-    for packet in islice(container.demux(stream), _PACKETS_TO_FIND_A_PICTURE):
+    stream.thread_count = 1
+    packets = (packet.data for packet in Demuxer(container, stream))
+    for packet in chain(islice(packets, _PACKETS_TO_FIND_A_PICTURE), [None]):
         try:
-            pictures += packet.decode()
+            pictures += stream.decode(packet)
         except av.FFmpegError:
             continue
         if len(pictures) > 1:
             return pictures[0]
     if pictures:
         raise StrokesError(f"{path.name} is a still picture: choose a video.")
-    raise StrokesError(f"{path.name} is damaged, and no picture in it can be read: {_MEND}.")
+    raise no_pictures(path)
+
+
+def no_pictures(path: Path) -> StrokesError:
+    return StrokesError(f"{path.name} is damaged, and no moving picture in it can be read: {_MEND}.")
 
 
 def _orientation(picture: av.VideoFrame) -> Orientation:
@@ -164,8 +110,18 @@ def _orientation(picture: av.VideoFrame) -> Orientation:
     return Orientation(True, c < 0, b < 0) if abs(b) > abs(a) else Orientation(False, a < 0, d < 0)
 
 
-def _duration_ms(path: Path) -> int:
+def _extent(path: Path) -> tuple[int, bool]:
+    """The duration, and whether seeking can be trusted."""
     with opened(path) as (container, stream):
-        if container.duration:
-            return container.duration // 1000
-        return round(1000 * max((p.pts or 0) * p.time_base for p in container.demux(stream)))
+        demuxer = Demuxer(container, stream)
+        declared = demuxer.declared_ms()
+        if declared and (demuxer.format not in SPLICEABLE_FORMATS or demuxer.runs_steadily()):
+            return round(declared), True
+    with opened(path) as (container, stream):
+        demuxer = Demuxer(container, stream)
+        end = 0.0
+        for packet in demuxer:
+            end = max(end, (packet.time or 0) + demuxer.period)
+            if end > MAX_HOURS * 3_600_000:
+                break
+        return round(end), False

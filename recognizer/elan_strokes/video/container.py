@@ -1,0 +1,76 @@
+"""Opening a media file so that the decoder can reach nothing else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.stream import Disposition
+
+from elan_strokes.errors import StrokesError
+
+# Formats that hold their own pictures. Playlists and the like, which name other files or URLs, are left out.
+_VIDEO_FORMATS = (
+    "asf,avi,dv,flv,gif,h264,hevc,ivf,m4v,matroska,mov,mpeg,mpegts,mpegvideo,mxf,nut,ogg,rm,wtv,yuv4mpegpipe"
+)
+# These are opened only to tell the user what they are.
+_OTHER_FORMATS = "aac,aiff,flac,mp3,w64,wav,image2,bmp_pipe,jpeg_pipe,png_pipe,tiff_pipe,webp_pipe"
+_OPTIONS = {
+    "format_whitelist": f"{_VIDEO_FORMATS},{_OTHER_FORMATS}",
+    "protocol_whitelist": "file",
+    "pattern_type": "none",  # "%d" in a name is not a series of pictures
+    # Read an AVI by its index. Otherwise frames are counted, and all that follows damage comes too early.
+    "fflags": "+sortdts",
+}
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    """The file and its main video stream."""
+    check_readable(path)
+    try:
+        # The prefix keeps a name with a colon from being taken for a URL.
+        container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise StrokesError(
+            f"{path.name} is not a video, or is damaged or not copied in full: "
+            "choose a video that plays in ELAN."
+        ) from error
+    with container:
+        yield container, _main_stream(path, container)
+
+
+def check_readable(path: Path) -> None:
+    with reading(path):
+        if not path.is_file():
+            cause = "is not a file" if path.exists() else "does not exist"
+            raise StrokesError(f"The video {path} {cause}: check its name, and that its drive is connected.")
+        with path.open("rb") as file:
+            if not file.read(1):
+                raise StrokesError(f"{path.name} is empty: copy or download the video again.")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Explain a failure to read the video's bytes."""
+    try:
+        yield
+    except OSError as error:
+        raise StrokesError(
+            f"Cannot read {path} ({error.strerror}): check that you may open it, and that its drive is there."
+        ) from error
+
+
+def _main_stream(path: Path, container: InputContainer) -> av.VideoStream:
+    cover_art = Disposition.attached_pic | Disposition.timed_thumbnails
+    streams = [stream for stream in container.streams.video if not stream.disposition & cover_art]
+    if not streams:
+        content = "only sound" if container.streams.audio else "no moving picture"
+        raise StrokesError(f"{path.name} holds {content}: choose the video of this recording.")
+    streams = [stream for stream in streams if stream.codec_context is not None]
+    if not streams:
+        raise StrokesError(f"{path.name} uses a codec that cannot be read: convert it to H.264 in MP4.")
+    # Some programs store cover art as a plain stream of one picture.
+    photographs = ("mjpeg", "png", "bmp")
+    return max(streams, key=lambda s: (s.frames != 1, s.name not in photographs, s.width * s.height))
