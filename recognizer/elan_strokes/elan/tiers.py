@@ -12,11 +12,12 @@ from elan_strokes.timeline import Span, Tier
 
 MAX_MEGABYTES = 100
 
+_LATEST_MS = 1 << 40
 _MEND = "choose a tier of the open document instead of a file"
 _SPAN = r'<span start="(-?\d+(?:\.\d+)?)" end="(-?\d+(?:\.\d+)?)">'
 _XML_HEAD = re.compile(r"(?:<\?xml[^>]*>\s*)?<TIER\b[^>]*>")
 _ELANS_OWN_NAME = 'columns="tier_1"'
-_CSV_HEAD = re.compile(r'"#starttime";"#endtime";"tier_1"$', re.MULTILINE)
+_CSV_HEAD = '"#starttime";"#endtime";"tier_1"'
 _CSV_TIMES = re.compile(r"\n(\d+\.\d{3});(\d+\.\d{3});")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
@@ -28,14 +29,21 @@ def read_tier(path: Path) -> list[Span]:
             raise StrokesError(f"{path.name} is missing, or is no tier file: {_MEND}.")
         content = path.read_bytes()
         if content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
-            return _read_xml(content, path.name)
-        text = _text(content)
-        spans = _scan_csv(text) if _CSV_HEAD.match(text) else None
+            spans = _read_xml(content, path.name)
+        elif (scanned := _scan_csv(_text(content))) is not None:
+            spans = scanned
+        else:
+            spans = Table.read(path).annotations()
     except OSError as error:
         raise StrokesError(f"Cannot read {path.name} ({error.strerror}): {_MEND}.") from error
     except (ValueError, OverflowError) as error:
         raise StrokesError(f"{path.name} holds a time that is not a number: {_MEND}.") from error
-    return Table.read(path).annotations() if spans is None else spans
+    for span in spans:
+        if not 0 <= span.start <= span.end < _LATEST_MS:
+            raise StrokesError(
+                f"{path.name} has {span.start} to {span.end} ms, which is no time span: {_MEND}."
+            )
+    return spans
 
 
 def tiers_as_xml(tiers: Sequence[Tier]) -> bytes:
@@ -110,7 +118,7 @@ def _scan_csv(text: str) -> list[Span] | None:
     """ELAN leaves quotes, semicolons and line ends in labels as they are. None for another layout."""
     head, *fields = _CSV_TIMES.split(text)
     labels = [re.fullmatch(r'(?:"(.*)")?', rest.rstrip(), re.DOTALL) for rest in fields[2::3]]
-    if "\n" in head or not all(labels):
+    if head != _CSV_HEAD or not all(labels):
         return None
     records = zip(fields[::3], fields[1::3], labels, strict=True)
     return [_span(start, end, label[1] or "") for start, end, label in records if label]
