@@ -54,6 +54,11 @@ def test_an_export_with_media_several_tiers_and_raw_labels(tmp_path):
         export.annotations()
 
 
+def test_unusual_letters_and_a_tier_name_typed_in_two_ways(tmp_path):
+    typed = table(tmp_path, "tier,start,end,label\nRH,0.0,0.5,é\nrh ,1.0,1.5,№5")
+    assert typed.annotations("RH") == [Span(0, 500, "é"), Span(1000, 1500, "№5")]
+
+
 def test_a_column_for_each_tier(tmp_path):
     export = table(tmp_path, "Begin Time - msec|End Time - msec|RH|LH\n0|400|x|\n500|900||y")
     assert (export.annotations("RH"), export.annotations("LH")) == (

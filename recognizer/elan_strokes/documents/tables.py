@@ -9,7 +9,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-import charset_normalizer
+from bs4 import UnicodeDammit
 
 from elan_strokes.documents import columns
 from elan_strokes.documents.media import MediaLink
@@ -44,10 +44,7 @@ class Table:
 
     @classmethod
     def read(cls, path: Path) -> Table:
-        decoded = charset_normalizer.from_bytes(read_bytes(path), cp_isolation=["utf_8", "utf_16", "cp1252"])
-        if (best := decoded.best()) is None:
-            raise StrokesError(f"{path} cannot be read as text: save it as CSV UTF-8.")
-        text = str(best).lstrip("\ufeff")
+        text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
         try:
             tiers, default = _tiers(_split(text))
         except ValueError as error:
@@ -186,9 +183,11 @@ def _by_tier_column(
     if any(len({rows[n][i] for n in spans if rows[n][i].endswith(".eaf")}) > 1 for i in (-2, -1)):
         raise ValueError("it was exported from several documents")
     tiers = defaultdict(list)
+    spellings: dict[str, str] = {}
     for line, span in spans.items():
         row = rows[line]
-        tiers["" if tier is None else row[tier]].append(_labelled(span, "" if label is None else row[label]))
+        name = "" if tier is None else spellings.setdefault(fold(row[tier]), row[tier])
+        tiers[name].append(_labelled(span, "" if label is None else row[label]))
     return dict(tiers), next(iter(tiers)) if len(tiers) == 1 else None
 
 
