@@ -43,6 +43,7 @@ KINDS = {
     "types": (tier("beat|iconic|beat|beat|iconic|beat"), (), "beat|iconic|beat|beat|iconic|beat", ""),
     "glosses back to back": (tier("IX|WANT|HOUSE|IX|BUY"), (), "IX|WANT|HOUSE|IX|BUY", ""),
     "glosses like phases": (tier("CAT|HOLD|S|DOG|STROKE"), (), "CAT|HOLD|S|DOG|STROKE", ""),
+    "hands": (tier("R|R|L|R|R", 500), (), "R|R|L|R|R", ""),
     "fingerspelling": (tier("S|H|O|P"), (), "S|H|O|P", ""),
     "phases": (
         tier("prep|Stroke|post-stroke hold|stroke |stroke|retr"),

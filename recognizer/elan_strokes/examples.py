@@ -167,9 +167,10 @@ def _are_phases(labels: list[str]) -> bool:
     phases = [label for label in rest if phase_of(label)]
     if not phases:
         return False
-    if len(phases) >= 0.8 * len(rest):
-        return True
     spelt_out = [label for label in phases if not is_initial(label)]
+    if len(phases) >= 0.8 * len(rest):
+        # An R with no other phase beside it is more likely the right hand than a retraction.
+        return bool(spelt_out) or len(rest) < len(labels) or len(set(map(phase_of, phases))) > 1
     names_strokes = any(_means_stroke(label) and not is_initial(label) for label in labels)
     return 2 * len(spelt_out) >= len(rest) and (names_strokes or len(set(map(phase_of, spelt_out))) > 1)
 
