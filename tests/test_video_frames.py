@@ -180,6 +180,16 @@ def test_a_truncated_end_is_named(kind, tmp_path):
     assert 2500 < frame_at(open_video(path), 5900, SIZE).time_ms < 4000
 
 
+def test_an_avi_whose_header_was_never_finished(tmp_path):
+    path = record(tmp_path, MJPEG, 2000)
+    content = bytearray(path.read_bytes())
+    length = content.index(b"strh") + 40
+    content[length : length + 4] = (2**30).to_bytes(4, "little")
+    path.write_bytes(content)
+    assert open_video(path).duration_ms == 2000
+    assert read(path)[1] == []
+
+
 def test_one_wild_timestamp_does_not_cost_the_rest(tmp_path):
     path = tmp_path / "wild.ts"
     clean = record(tmp_path, Kind("ts", options={"bf": "0"}), 4000)

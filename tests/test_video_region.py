@@ -61,6 +61,11 @@ def test_a_click_at_the_edge_stays_inside():
     assert astuple(parse_region("1000,0", VIDEO)) == pytest.approx((0.985, 0, 0.015, 0.03, None))
 
 
+@pytest.mark.parametrize("text", ["250,250 20,10", "250,250, 20,10", "(250, 250), (20, 10)"])
+def test_two_pairs_may_be_a_corner_and_a_size(text):
+    assert astuple(parse_region(text, VIDEO)) == pytest.approx((0.25, 0.5, 0.02, 0.02, None))
+
+
 def test_pixels_at_the_left_edge_are_not_taken_for_a_decimal_comma():
     assert astuple(parse_region("0,0,100,100", VIDEO)) == pytest.approx((0, 0, 0.1, 0.2, None))
     assert astuple(parse_region("0,50,100,100", VIDEO)) == pytest.approx((0, 0.1, 0.1, 0.2, None))
@@ -96,6 +101,7 @@ def test_times(text, time_ms):
         ("-5,250,125,50", "outside the picture"),
         ("700,600", "outside the picture"),
         ("700,300 [640,360]", "outside the picture"),
+        ("100,100 50,50", "two corners or a corner and a size"),
         ("250,250,0,50", "no area"),
         ("250,250,0.1,0.1", "mixes pixels and fractions"),
         ("250,250,125,50@noon", "unreadable time"),

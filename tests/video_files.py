@@ -199,6 +199,7 @@ KINDS = {
     "h264-in-avi": Kind("avi"),
     "mpeg4-in-avi": Kind("avi", "mpeg4", options={"bf": "2"}),
     "raw-h264": Kind("h264"),
+    "h264-program": Kind("vob"),
     "wmv": Kind("wmv", "wmv2"),
     "webm-without-duration": Kind("webm", "libvpx", container_options={"live": "1"}),
     "mkv-late-clock": Kind("mkv", clock_start_s=20),

@@ -50,7 +50,9 @@ def read_with_damage(
                 continue
             if shown and item.time_ms - shown.time_ms > _PAUSE_MS + step_ms and item.time_ms > start_ms:
                 still = shrink(shown.image)
-                times = range(shown.time_ms + step_ms, item.time_ms - step_ms + 1, step_ms)
+                times = range(
+                    shown.time_ms + step_ms, min(item.time_ms, video.duration_ms) - step_ms + 1, step_ms
+                )
                 yield from (Frame(time, still) for time in times if time >= start_ms)
             shown = item
             if item.time_ms >= start_ms:

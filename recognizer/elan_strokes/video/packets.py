@@ -73,7 +73,10 @@ class Demuxer:
                     lost |= missing
                     if self.format in SPLICEABLE_FORMATS and not missing and not 0 < step <= _SPLICE_MS:
                         shift += self.period - step
-            previous = previous if packet.decode_time is None else packet.decode_time
+            if packet.decode_time is not None:
+                previous = packet.decode_time
+            elif previous is not None and self.format == "mpeg":
+                previous += self.period  # a program stream need not stamp every frame
             yield Packet(packet.data, None if packet.time is None else packet.time + shift, lost)
             lost = False
 
@@ -120,7 +123,8 @@ class Demuxer:
                 yield _Stamped(data, shown, decoded, holes.before(data))
             else:
                 holes.note_other(data)
-            self.end = max(self.end, (shown or decoded or 0) + (data.duration or 0) * tick)
+            if data.stream.type != "data":  # a timecode track is one packet that spans the whole recording
+                self.end = max(self.end, (shown or decoded or 0) + (data.duration or 0) * tick)
 
     def _raw(self) -> "Iterator[av.Packet[Any]]":
         failures = 0

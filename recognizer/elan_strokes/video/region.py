@@ -79,7 +79,7 @@ def _clicks(place: str) -> list[tuple[float, float]]:
 
 
 def _groups(place: str, video: Video) -> list[list[str]]:
-    """The numbers, in the groups that they were written in. Two pairs are two points."""
+    """The numbers, in the groups that they were written in."""
     place = re.sub(r"(?i)\b(x|y|w|h|width|height) ?[=:] ?|(?<=\d) ?px\b", "", place)
     place = re.sub(r"^(\d+), ?(\d+)[ ,]+(\d+) ?x ?(\d+)$", r"\1,\2,\3,\4", place)
     place = _part_clicks(place.strip(), video)
@@ -116,12 +116,22 @@ def _box(groups: list[list[float]], video: Video) -> Box:
         if any(0 < number < 1 for number in numbers):
             raise _Unreadable("mixes pixels and fractions: use one or the other")
         numbers = [n / (video.height if index % 2 else video.width) for index, n in enumerate(numbers)]
-    if len(numbers) == 2 or [len(group) for group in groups] == [2, 2]:
+    if len(numbers) == 2 or ([len(group) for group in groups] == [2, 2] and _are_corners(*numbers)):
         return _around(list(zip(numbers[::2], numbers[1::2], strict=True)), video)
     x, y, width, height = numbers
     if width <= 0 or height <= 0:
         raise _Unreadable("has no area: give a width and a height above zero")
     return x, y, width, height
+
+
+def _are_corners(x: float, y: float, third: float, fourth: float) -> bool:
+    """Two pairs are two corners, or a corner and a size. A patch of skin is the clearly smaller reading."""
+    between_corners, as_size = abs(third - x) + abs(fourth - y), third + fourth
+    if max(x + third, y + fourth) > 1 or 2 * between_corners < as_size:
+        return True
+    if 2 * as_size < between_corners:
+        return False
+    raise _Unreadable("may be two corners or a corner and a size: type x,y,width,height with commas only")
 
 
 def _around(points: list[tuple[float, float]], video: Video) -> Box:

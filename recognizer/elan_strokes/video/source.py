@@ -62,7 +62,8 @@ def open_video(path: Path) -> Video:
         _check_size(path, picture.width, picture.height)
         aspect = float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
         by_order = Demuxer(container, stream).untimed and stream.codec_context.has_b_frames
-    duration, seekable = _extent(path)
+        declared = _declared_ms(Demuxer(container, stream))
+    duration = declared or _measured_ms(path)
     if duration > MAX_HOURS * 3_600_000:
         raise StrokesError(f"{path.name} lasts more than {MAX_HOURS} hours: cut it into shorter recordings.")
     orientation = _orientation(picture)
@@ -70,7 +71,7 @@ def open_video(path: Path) -> Video:
     if orientation.transpose:
         width, height, aspect = height, width, 1 / aspect
     return Video(
-        path, width, height, aspect, duration, orientation, picture.interlaced_frame, seekable, by_order
+        path, width, height, aspect, duration, orientation, picture.interlaced_frame, bool(declared), by_order
     )
 
 
@@ -110,18 +111,22 @@ def _orientation(picture: av.VideoFrame) -> Orientation:
     return Orientation(True, c < 0, b < 0) if abs(b) > abs(a) else Orientation(False, a < 0, d < 0)
 
 
-def _extent(path: Path) -> tuple[int, bool]:
-    """The duration, and whether seeking can be trusted."""
+def _declared_ms(demuxer: Demuxer) -> int | None:
+    """The length that the file declares, if that can be trusted."""
+    declared = demuxer.declared_ms()
+    # A recorder that never finished its header can leave any number there.
+    if declared is None or not 0 < declared <= MAX_HOURS * 3_600_000:
+        return None
+    return round(declared) if demuxer.format not in SPLICEABLE_FORMATS or demuxer.runs_steadily() else None
+
+
+def _measured_ms(path: Path) -> int:
     with opened(path) as (container, stream):
         demuxer = Demuxer(container, stream)
-        declared = demuxer.declared_ms()
-        if declared and (demuxer.format not in SPLICEABLE_FORMATS or demuxer.runs_steadily()):
-            return round(declared), True
-    with opened(path) as (container, stream):
-        demuxer = Demuxer(container, stream)
-        end = 0.0
+        shown = end = 0.0
         for packet in demuxer:
-            end = max(end, (packet.time or 0) + demuxer.period)
+            shown = shown + demuxer.period if packet.time is None else packet.time
+            end = max(end, shown + demuxer.period)
             if end > MAX_HOURS * 3_600_000:
                 break
-        return round(end), False
+        return max(1, round(end))
