@@ -1,5 +1,6 @@
 """The same jobs on a Dask cluster."""
 
+import logging
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from itertools import islice
@@ -37,30 +38,40 @@ def _run_on_cluster(
             f"No Dask scheduler answers at {scheduler}: check that it runs, and give its address as in "
             "tcp://host:8786."
         ) from error
+    # Dask logs a traceback on losing the scheduler, which we report in a sentence.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     with client:
-        waiting, running, finished = iter(jobs), {}, dask.as_completed(loop=client.loop)
+        try:
+            yield from _results(dask, client, work, iter(jobs))
+        except (CancelledError, OSError, dask.client.ClosedClientError) as error:
+            raise StrokesError(
+                f"Lost the scheduler at {scheduler}: restart it, and repeat the command to resume."
+            ) from error
 
-        def submit(count: int) -> None:
-            for job in islice(waiting, count):
-                future = client.submit(_attempt_remotely, work, job, VERSION, pure=False)
-                running[future.key] = job
-                finished.add(future)
 
-        submit(_MOST_AT_ONCE)
-        for future in finished:
-            try:
-                result = future.result()
-            except dask.KilledWorker:
-                result = Failure("Every worker that took this file died: give the workers more memory.")
-            except (CancelledError, OSError) as error:
-                raise StrokesError(
-                    f"Lost the scheduler at {scheduler}: restart it, and repeat the command to resume."
-                ) from error
-            except Exception as error:
-                result = Failure(f"The cluster could not run this file ({error}): check the workers' set-up.")
-            future.release()
-            yield running.pop(future.key), result
-            submit(1)
+def _results(
+    dask: Any, client: Any, work: Callable[[Job], Result], waiting: Iterator[Job]
+) -> Iterator[tuple[Job, Result | Failure]]:
+    running, finished = {}, dask.as_completed(loop=client.loop)
+
+    def submit(count: int) -> None:
+        for job in islice(waiting, count):
+            future = client.submit(_attempt_remotely, work, job, VERSION, pure=False)
+            running[future.key] = job
+            finished.add(future)
+
+    submit(_MOST_AT_ONCE)
+    for future in finished:
+        error = future.exception()
+        if isinstance(error, dask.KilledWorker):
+            result = Failure("Every worker that took this file died: give the workers more memory.")
+        elif error and not future.cancelled():
+            result = Failure(f"The cluster could not run this file ({error}): check the workers' set-up.")
+        else:
+            result = future.result()
+        future.release()
+        yield running.pop(future.key), result
+        submit(1)
 
 
 def _attempt_remotely(work: Callable[[Job], Result], job: Job, version: str) -> Result | Failure:
