@@ -1,7 +1,9 @@
 """The `elan-strokes` command."""
 
 import importlib
+import io
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -23,6 +25,8 @@ class _Commands(click.Group):
 @click.version_option(VERSION, prog_name="elan-strokes")
 def main() -> None:
     """Learn gesture strokes from a few examples in a video, and propose the rest."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a label may not fit the console's code page
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 for module in pkgutil.iter_modules(commands.__path__):

@@ -1,0 +1,51 @@
+"""How well examples coincide with the motion, as they stand and if they were shifted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import fft
+
+from elan_strokes.arrays import Array, smooth
+from elan_strokes.tracking.tracks import Tracks, to_mask
+
+_HABIT = np.arange(-10, 5)
+"""Shifts that are an annotator's habit and no offset: annotations mostly trail the motion."""
+
+_SAME_PEAK = 30
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """Fits are z-scores among all shifts of the examples."""
+
+    fit: float
+    opposite: float
+    """How clearly the examples as they stand avoid the motion, as holds do."""
+    best_shift: int
+    """In samples, among the shifts that keep the examples in the video."""
+    best_fit: float
+    rival_fit: float
+    """The best fit at any quite different shift. In a looped video it equals the best."""
+
+
+def align(tracks: Tracks, strokes: Array) -> Alignment:
+    """For the person who fits best."""
+    count = len(tracks)
+    inside = to_mask(strokes, count).astype(float)
+    # Strokes against their surroundings, so that merely busy stretches do not match.
+    pattern = np.conj(fft.rfft(inside - smooth(inside, 25)))
+    fits = []
+    for person in tracks.people:
+        activity = np.log(smooth(person.flow("both").speed.astype(float), 1) + 0.2)
+        matches = fft.irfft(fft.rfft(activity) * pattern, count)
+        fits.append((matches - matches.mean()) / (matches.std() + 1e-6))
+    fit = np.max(fits, axis=0)
+    best = int(fit[: count - strokes[:, 1].max() + 1].argmax())
+    rivals = np.roll(fit, -best)[_SAME_PEAK:-_SAME_PEAK]
+    return Alignment(
+        fit=float(fit.take(_HABIT, mode="wrap").max()),
+        opposite=-float(np.take(fits, _HABIT, axis=1, mode="wrap").min()),
+        best_shift=best,
+        best_fit=float(fit[best]),
+        rival_fit=float(rivals.max() if len(rivals) else fit[best]),
+    )

@@ -1,0 +1,124 @@
+"""From scores for each moment to whole strokes, with a semi-Markov model.
+
+Every way to lay strokes over the time is scored by what lies inside them, by their edges and by their
+lengths. Summing over all ways gives the probability of a stroke, and of a boundary, at each moment.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from elan_strokes.arrays import Array, runs
+
+_WINDOW = 600
+SHORTEST = 3
+INSIDE = 0.17
+EDGE = 1.0
+COST = -1.0
+THRESHOLD = 0.45
+POWER = 0.5
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    """How long strokes last, as a log-normal in samples, and how often one follows straight on another."""
+
+    log_length: float = float(np.log(17))
+    spread: float = 0.6
+    adjoining: float = 0.05
+
+    @classmethod
+    def of(cls, strokes: Array) -> "Rhythm":
+        """The examples' rhythm, drawn towards the usual one as far as they are few."""
+        usual, logs = cls(), np.log(strokes[:, 1] - strokes[:, 0])
+        mean = (logs.sum() + 1.5 * usual.log_length) / (len(logs) + 1.5)
+        spread = np.sqrt((np.square(logs - mean).sum() + 3 * usual.spread**2) / (len(logs) + 3))
+        adjoining = (strokes[1:, 0] - strokes[:-1, 1] < SHORTEST).sum()
+        return cls(float(mean), float(max(spread, 0.25)), float((adjoining + 0.2) / (len(logs) + 3)))
+
+    def length_scores(self) -> Array:
+        """For lengths from 1 up."""
+        lengths = np.arange(1, np.clip(np.exp(self.log_length + 3 * self.spread), 10, 500))
+        scores = -0.5 * ((np.log(lengths) - self.log_length) / self.spread) ** 2 - np.log(
+            2.5 * lengths * self.spread
+        )
+        return np.where(lengths < SHORTEST, -30, scores + COST)
+
+
+def decode(logits: Array, rhythm: Rhythm) -> tuple[Array, Array]:
+    """The strokes as rows of (start, end), and the probability of a stroke at each moment."""
+    # Neighbouring moments repeat each other's evidence, the more so in slow and long strokes.
+    inside = INSIDE * np.exp(POWER * min(0, Rhythm().log_length - rhythm.log_length)) * logits[:, 0]
+    probability, starts = _posteriors(
+        inside, EDGE * logits[:, 1], EDGE * logits[:, 2], rhythm.length_scores()
+    )
+    strokes = [
+        piece
+        for start, end in runs(probability > THRESHOLD)
+        if end - start >= SHORTEST
+        for piece in _split(start, end, starts, rhythm)
+    ]
+    return np.array(strokes, np.int64).reshape(-1, 2), probability
+
+
+def _split(start: int, end: int, starts: Array, rhythm: Rhythm) -> list[tuple[int, int]]:
+    """Part strokes that run into each other where a new one probably starts."""
+    least = max(SHORTEST, round(np.exp(rhythm.log_length - 1.5 * rhythm.spread)))
+    pieces, todo = [], [(start, end)]
+    while todo:
+        start, end = todo.pop()
+        nearby = np.convolve(starts[start:end], [0.7, 0.9, 1, 0.9, 0.7], "same")[
+            least : end - start - least + 1
+        ]
+        surplus = max(0.0, (np.log(end - start) - rhythm.log_length) / rhythm.spread - 1)
+        if len(nearby) and nearby.max() > SPLIT * (1 - rhythm.adjoining) - SURPLUS * surplus:
+            cut = start + least + int(nearby.argmax())
+            todo += [(cut, end), (start, cut)]
+        else:
+            pieces.append((start, end))
+    return pieces
+
+
+SPLIT = 0.8
+SURPLUS = 0.2
+
+
+def _posteriors(inside: Array, start: Array, end: Array, lengths: Array) -> tuple[Array, Array]:
+    """Overlapping windows are solved side by side, since a loop over an hour's moments would be slow."""
+    count, margin = len(inside), max(100, len(lengths))
+    windows = -(-count // _WINDOW)
+
+    def windowed(values: Array, outside: float) -> Array:
+        padded = np.pad(
+            values.astype(float), (margin, margin + 1 + -count % _WINDOW), constant_values=outside
+        )
+        return sliding_window_view(padded, _WINDOW + 2 * margin + 1)[::_WINDOW][:windows].T
+
+    so_far = windowed(inside, -3)
+    so_far = so_far.cumsum(axis=0) - so_far
+    opening, closing = windowed(start, 0) - so_far, windowed(end, 0) + so_far
+    # Going backwards is the same sum, with the two ends of a stroke swapped.
+    free, closed = _forward(np.hstack([opening, closing[::-1]]), np.hstack([closing, opening[::-1]]), lengths)
+    total = free[-1, :windows]
+    starts = np.exp(free[:, :windows] + closed[::-1, windows:] - total)
+    ends = np.exp(closed[:, :windows] + free[::-1, windows:] - total)
+    probability, starts = (
+        v[margin : margin + _WINDOW].T.ravel()[:count] for v in ((starts - ends).cumsum(axis=0), starts)
+    )
+    return probability.clip(0, 1), starts
+
+
+def _forward(opening: Array, closing: Array, lengths: Array) -> tuple[Array, Array]:
+    """The log of the summed scores of all ways up to each moment, and of those whose last stroke ends there."""
+    longest, backwards = len(lengths), lengths[::-1, None]
+    free, closed = np.zeros_like(opening), np.full_like(opening, -np.inf)
+    opened = np.full((len(opening) + longest, opening.shape[1]), -1e9)
+    opened[longest] = opening[0]
+    for now in range(1, len(opening)):
+        ways = opened[now : now + longest] + backwards
+        best = ways.max(axis=0)
+        closed[now] = best + np.log(np.exp((ways - best).clip(min=-40)).sum(axis=0)) + closing[now]
+        free[now] = np.logaddexp(free[now - 1], closed[now])
+        opened[now + longest] = free[now] + opening[now]
+    return free, closed

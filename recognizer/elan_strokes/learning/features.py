@@ -1,0 +1,114 @@
+"""What the learners see of a person: a few signals, each with its context in time.
+
+Speeds are relative to the person's own typical movement, and heights to where they typically move. Both are
+averaged over motion, not over time, so an hour of sitting still changes nothing.
+"""
+
+import numpy as np
+
+from elan_strokes.arrays import Array, ahead, length, smooth
+from elan_strokes.results import Hand
+from elan_strokes.tracking.flow import Sum
+from elan_strokes.tracking.tracks import SIDES, Person
+
+GENERAL = (
+    "speed",
+    "change",
+    "downward",
+    "vertical",
+    "acceleration",
+    "back_and_forth",
+    "upper_hand",
+    "lower_hand",
+    "motion_height",
+)
+"""Signals that mean the same for any gesturer, whichever hand they use. The prior knows only these."""
+
+PERSONAL = ("energy", "rightward", "outward", "right_speed", "left_speed")
+SIGNALS = GENERAL + PERSONAL
+
+CONTEXT = 20
+"""How many samples the context reaches each way by default."""
+
+
+def describe(person: Person, hand: Hand) -> Array:
+    """(time, signal), in the order of `SIGNALS`, each with a spread of about 1."""
+    flow = person.flow(hand)
+    speed = smooth(flow.speed, 2)
+    pace = _typical(speed, 0.5)
+    moving = speed**2 / (speed + 0.5 * pace) + 1e-9
+
+    def magnitude(values: Array, floor: float = 0.25, unit: float = pace) -> Array:
+        result: Array = 1.6 * np.log((values / unit + floor) / (0.5 + floor))
+        return result
+
+    def signed(values: Array) -> Array:
+        result: Array = 1.3 * np.arcsinh(3 * values / pace)
+        return result
+
+    def height(down: Array) -> Array:
+        up = np.average(down, weights=moving) - down
+        result: Array = np.clip(up / np.sqrt(np.average(up**2, weights=moving) + 0.01), -3, 3)
+        return result
+
+    change, energy, power, power_down = (
+        flow.sums[:, name] for name in (Sum.CHANGE, Sum.ENERGY, Sum.POWER, Sum.POWER_DOWN)
+    )
+    velocities = np.hstack(
+        [person.flow(side).velocity for side in ("right", "left") if hand in (side, "both")]
+    )
+    wandering = np.maximum(smooth(length(smooth(velocities, 0.7)), 3) - length(smooth(velocities, 3)), 0)
+    downs = person.hands[:, SIDES[hand], 1]
+    where_moving = (_held(power_down) + 1e-3 * downs.mean(axis=1)) / (_held(power) + 1e-3)
+    signals = {
+        "speed": magnitude(flow.speed),
+        "change": magnitude(change, 0.1, _typical(change, 30)),
+        "downward": signed(flow.velocity[:, 1]),
+        "vertical": magnitude(2 * abs(smooth(flow.velocity[:, 1], 3)), 0.2),
+        "acceleration": magnitude(4 * length(smooth(velocities, 1, order=1))),
+        "back_and_forth": magnitude(3 * wandering),
+        "upper_hand": height(downs.min(axis=1)),
+        "lower_hand": height(downs.max(axis=1)),
+        "motion_height": height(where_moving),
+        "energy": magnitude(energy, 0.1, _typical(energy, 5)),
+        "rightward": signed(flow.velocity[:, 0]),
+        "outward": signed(flow.mean(Sum.OUTWARD)[:, 0]),
+        "right_speed": magnitude(person.flow("right").speed),
+        "left_speed": magnitude(person.flow("left").speed),
+    }
+    return np.column_stack([signals[name] for name in SIGNALS]).astype(np.float32)
+
+
+def in_context(signals: Array, reach: float = CONTEXT) -> Array:
+    """Means at three time scales, slopes at two, and the signals a little before and after."""
+    if reach < 1:
+        return signals
+    unit = reach / 20
+    nearby = smooth(signals, 3 * unit)
+    return np.hstack(
+        [
+            *(smooth(signals, sigma * unit) for sigma in (1.5, 4, 10)),
+            *(1.3 * sigma * unit * smooth(signals, max(0.5, sigma * unit), order=1) for sigma in (3, 8)),
+            *(ahead(nearby, round(steps * unit)) for steps in (-8, 8)),
+        ]
+    )
+
+
+def around_edges(signals: Array) -> Array:
+    """A sharper context, in which to see where a stroke begins or ends."""
+    sharp, soft = smooth(signals, 1), smooth(signals, 3)
+    return np.hstack(
+        [*(ahead(sharp, n) for n in (-3, 0, 3)), *(ahead(soft, n) for n in (-8, 8)), smooth(signals, 8)]
+    )
+
+
+def _typical(values: Array, least: float) -> float:
+    """The mean of the values, each weighted by itself. `least` keeps a still person's noise small."""
+    values = smooth(values.astype(float), 2)
+    return max(least, float(values @ values / (values.sum() + 1e-9)))
+
+
+def _held(values: Array) -> Array:
+    """A sharp mean with a faint wide one, which takes over in pauses."""
+    result: Array = smooth(values, 1.5) + 0.03 * smooth(values, 12)
+    return result

@@ -1,0 +1,50 @@
+"""Working out whose strokes a tier holds, and of which hand."""
+
+import numpy as np
+
+from elan_strokes.arrays import Array, smooth
+from elan_strokes.results import Hand
+from elan_strokes.tracking.flow import Sum
+from elan_strokes.tracking.tracks import Person, Tracks, to_mask
+
+
+def choose_person(tracks: Tracks, strokes: Array) -> int:
+    """The one who is busy around the examples, and whose motion changes with them.
+
+    Without examples it is the first from the left who gestures at least half as much as anybody.
+    """
+    activities = [np.log1p((smooth(person.flow("both").speed, 2) / 0.5) ** 2) for person in tracks.people]
+    if not len(strokes):
+        amounts = np.mean(activities, axis=1)
+        return int(np.argmax(amounts >= 0.5 * amounts.max()))
+    inside = to_mask(strokes, len(tracks))
+    around = to_mask((strokes + np.array([-12, 12])).clip(0, len(tracks)), len(tracks))
+    fits = [
+        max(activity[inside].mean(), activity[around].mean()) - 0.7 * activity.mean()
+        for activity in activities
+    ]
+    return int(np.argmax(fits))
+
+
+def right_shares(person: Person, strokes: Array) -> Array:
+    """For each stroke, the right hand's share of the motion."""
+    margin = np.array([-4, 0])  # annotations tend to trail the motion
+    so_far = np.vstack([(0, 0), person.sums[..., Sum.POWER].cumsum(axis=0, dtype=float)])
+    power = np.diff(so_far[(strokes + margin).clip(0, len(person.sums))], axis=1)[:, 0]
+    amounts = np.sqrt(power.clip(min=0)) + 1e-6
+    shares: Array = amounts[:, 0] / amounts.sum(axis=1)
+    return shares
+
+
+def hand_of(right_share: float) -> Hand:
+    return "right" if right_share > 0.7 else "left" if right_share < 0.3 else "both"
+
+
+def choose_hand(person: Person, strokes: Array) -> Hand:
+    """One hand, if it often acts alone in the examples and the other hardly ever does."""
+    hands = [hand_of(share) for share in right_shares(person, strokes)]
+    pairs: tuple[tuple[Hand, Hand], ...] = (("right", "left"), ("left", "right"))
+    for own, other in pairs:
+        if hands.count(own) >= max(2, 0.4 * len(hands)) and hands.count(other) <= 0.1 * hands.count(own):
+            return own
+    return "both"

@@ -1,0 +1,53 @@
+"""The numbers that go with a result: each stroke's hand, speed and size, and the curves."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from elan_strokes.arrays import Array, smooth
+from elan_strokes.learning.subject import hand_of, right_shares
+from elan_strokes.pipeline.recording import Recording
+from elan_strokes.results import Curves, Stroke
+from elan_strokes.timeline import Span
+from elan_strokes.tracking.tracks import STEP_MS, Person
+
+
+def _speeds(person: Person) -> Array:
+    return smooth(np.column_stack([person.flow("right").speed, person.flow("left").speed]), 1)
+
+
+def measure_strokes(
+    recording: Recording, person: Person, strokes: Sequence[tuple[Span, float | None]]
+) -> tuple[Stroke, ...]:
+    """From spans with their confidence, which is None for an example."""
+    strokes = sorted(strokes, key=lambda stroke: stroke[0])
+    spans = [span for span, _ in strokes]
+    shown, samples, times = set(recording.shown(spans)), recording.samples(spans), recording.times
+    speeds, velocities = _speeds(person), [person.flow(side).velocity for side in ("right", "left")]
+    measured = []
+    for (span, confidence), (start, end), share in zip(
+        strokes, samples, right_shares(person, samples), strict=True
+    ):
+        known = span.start, span.end, span.label
+        source = "example" if confidence is None else "proposal"
+        if span not in shown:
+            measured.append(Stroke(*known, source, confidence, None, None, None, None))
+            continue
+        side = 0 if share >= 0.5 else 1
+        peak = start + int(speeds[start:end, side].argmax())
+        # The path comes from the velocities: the tracked place can slip along a bare arm.
+        path = np.vstack([(0, 0), velocities[side][start:end].cumsum(axis=0) * STEP_MS / 1000])
+        size = float(np.hypot(*np.ptp(path, axis=0)))
+        peak_time = int(np.clip(times[peak], span.start, span.end))
+        measured.append(
+            Stroke(*known, source, confidence, hand_of(share), float(speeds[peak, side]), peak_time, size)
+        )
+    return tuple(measured)
+
+
+def make_curves(recording: Recording, person: Person, probability: Array) -> Curves:
+    times = recording.times
+    values = np.column_stack([probability[: len(times)], _speeds(person)]).astype(np.float32)
+    values[~recording.tracks.visible] = np.nan
+    chance, right, left = values[times >= 0].T
+    return Curves(times[times >= 0], chance, left, right)

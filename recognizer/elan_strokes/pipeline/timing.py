@@ -1,0 +1,76 @@
+"""Which media offset holds, and whether the examples bear it out."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from elan_strokes.errors import StrokesError
+from elan_strokes.examples import read_examples
+from elan_strokes.learning.alignment import Alignment, align
+from elan_strokes.pipeline.recording import Recording, track
+from elan_strokes.progress import Progress, silent
+from elan_strokes.results import MediaOffset
+from elan_strokes.settings import Settings
+from elan_strokes.timeline import Span, clock
+from elan_strokes.tracking.tracks import STEP_MS, Tracks
+from elan_strokes.video.source import Video
+
+_FEWEST_TO_ADOPT, _FEWEST_TO_DOUBT = 8, 5
+
+
+def stated_offset(settings: Settings, linked: MediaOffset | None, warnings: list[str]) -> MediaOffset | None:
+    """The offset that the user typed, or else the document's."""
+    if settings.media_offset is None:
+        return linked
+    if linked and linked.milliseconds != settings.media_offset:
+        warnings.append(
+            f"media_offset is {settings.media_offset} ms, but the document's offset is {linked.milliseconds} ms "
+            f"({linked.reason}). Set media_offset to auto unless you mean to differ."
+        )
+    return MediaOffset(settings.media_offset, "as given in media_offset")
+
+
+def check_within(video: Video, strokes: Sequence[Span], offset: MediaOffset | None) -> None:
+    whole = Span(0, video.duration_ms)
+    by = offset.milliseconds if offset else 0
+    if strokes and not any(Span(stroke.start + by, stroke.end + by).overlap(whole) for stroke in strokes):
+        raise StrokesError(
+            f"All the examples lie outside {video.path.name}, which ends at {clock(video.duration_ms - by)}: "
+            f"check the video, the tier and media_offset ({by} ms)."
+        )
+
+
+def settle_offset(
+    tracks: Tracks, strokes: Sequence[Span], stated: MediaOffset | None, warnings: list[str]
+) -> MediaOffset:
+    """Without a stated offset, adopt one that the examples show unmistakably. Warn if they fit poorly."""
+    offset = stated or MediaOffset(0, "since no document that links this video was found")
+    recording = Recording(tracks, offset.milliseconds)
+    shown = recording.shown(strokes)
+    if len(shown) < _FEWEST_TO_DOUBT:
+        return offset
+    alignment = align(tracks, recording.samples(shown))
+    better = offset.milliseconds + STEP_MS * alignment.best_shift
+    elsewhere = len(shown) >= _FEWEST_TO_ADOPT and _fits_elsewhere(alignment)
+    # Examples that shun the motion may be holds, which would fit the strokes just before or after them.
+    if elsewhere and stated is None and (alignment.opposite < 2.5 or alignment.best_shift * STEP_MS > 4000):
+        return MediaOffset(better, "since no document was found and the examples fit the motion only there")
+    if elsewhere or alignment.fit < 1:
+        hint = f", and would fit with about {better} ms" if elsewhere else ""
+        warnings.append(
+            f"The examples fit the motion poorly{hint}. If they are meant to be movements, check the video "
+            f"and media_offset, which is {offset.milliseconds} ms."
+        )
+    return offset
+
+
+def _fits_elsewhere(alignment: Alignment) -> bool:
+    return alignment.best_fit > max(3.8, alignment.rival_fit + 1, alignment.fit + 2)
+
+
+def fit_of_examples(
+    video: Path, annotations: Sequence[Span], settings: Settings, offset_ms: int, progress: Progress = silent
+) -> float:
+    """How clearly the examples coincide with the motion in this video: about 1 by chance, 3 or more clearly."""
+    recording = Recording(track(video, settings, progress), offset_ms)
+    shown = recording.shown(read_examples(annotations, (), settings.stroke_labels).strokes)
+    return align(recording.tracks, recording.samples(shown)).fit if shown else 0.0

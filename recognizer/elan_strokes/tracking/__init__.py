@@ -1,0 +1,1 @@
+"""From frames to the movements of each person. Nothing here knows about labels."""

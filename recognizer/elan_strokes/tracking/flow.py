@@ -1,0 +1,74 @@
+"""The moving points near each hand, boiled down to a few sums."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+
+from elan_strokes.arrays import Array, length
+from elan_strokes.tracking.hands import off_face, trust
+from elan_strokes.tracking.motion import Points
+
+_DOUBT = 3.0
+"""The weight of an imagined point that stands still, so that a stray point or two are no movement."""
+
+
+class Sum(IntEnum):
+    """Weighted sums over points. Those of the two hands add up to those of the person."""
+
+    WEIGHT = 0
+    SPEED = 1
+    ACROSS = 2
+    DOWN = 3
+    OUTWARD = 4
+    ENERGY = 5
+    CHANGE = 6
+    POWER = 7
+    POWER_DOWN = 8
+
+
+POWER_OF_WIDTH = np.array([0, 1, 1, 1, 1, 1, 0, 0, 1], np.float32)
+"""Which sums are proportional to the unit of length."""
+
+
+@dataclass(frozen=True)
+class Flow:
+    """The motion of one hand, or of both, over time. Lengths are in body widths."""
+
+    sums: Array
+
+    def mean(self, *quantities: Sum) -> Array:
+        result: Array = self.sums[:, quantities] / (self.sums[:, [Sum.WEIGHT]] + _DOUBT)
+        return result
+
+    @property
+    def speed(self) -> Array:
+        return self.mean(Sum.SPEED)[:, 0]
+
+    @property
+    def velocity(self) -> Array:
+        return self.mean(Sum.ACROSS, Sum.DOWN)
+
+
+def sum_by_hand(points: Points, hands: Array, face: Array, seconds: Array) -> Array:
+    """(frame, hand, sum). Each point belongs mostly to the nearer hand."""
+    x, y = np.moveaxis(points.position, -1, 0)
+    across, down = np.moveaxis(points.velocity, -1, 0)
+    speed = np.minimum(length(points.velocity), 8)
+    weight = trust(points) * (0.2 + 0.8 * off_face(points.position, face))
+    # Faster points count for more: the hand outruns the arm that carries it.
+    leading, power = weight * np.sqrt(speed), weight * speed**2
+    terms = {
+        Sum.WEIGHT: leading,
+        Sum.SPEED: leading * speed,
+        Sum.ACROSS: leading * across,
+        Sum.DOWN: leading * down,
+        Sum.OUTWARD: leading * across * np.tanh(5 * x),
+        Sum.ENERGY: weight * speed,
+        Sum.CHANGE: points.change * (0.15 + points.skin) * np.sqrt(0.04 / seconds[:, None]),
+        Sum.POWER: power,
+        Sum.POWER_DOWN: power * y,
+    }
+    pull = 1 / (length(points.position[:, None] - hands[:, :, None]) ** 2 + 0.02) ** 2
+    sums: Array = (pull / pull.sum(axis=1, keepdims=True)) @ np.stack([terms[name] for name in Sum], axis=-1)
+    return sums
