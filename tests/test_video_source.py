@@ -1,6 +1,7 @@
 """What is not a usable video is refused with its cause, and the decoder opens nothing else."""
 
 import os
+import re
 import select
 import shutil
 import socket
@@ -8,7 +9,6 @@ import sys
 import wave
 from pathlib import Path
 
-import av
 import cv2
 import numpy as np
 import pytest
@@ -16,7 +16,7 @@ import pytest
 from elan_strokes.errors import StrokesError
 from elan_strokes.video.frames import frame_at
 from elan_strokes.video.source import Video, open_video
-from video_files import SIZE, Kind, write
+from video_files import MJPEG, SIZE, Kind, write
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_sound(tmp_path):
 @pytest.mark.parametrize("name", ["photo.png", "photo.jpg", "photo%d.jpg", "photo.bmp"])
 def test_a_still_picture(name, tmp_path):
     (tmp_path / name).write_bytes(cv2.imencode(name[-4:], np.zeros((64, 64, 3), np.uint8))[1].tobytes())
-    assert "still picture" in refusal(tmp_path / name)
+    assert re.search("is a still picture|is not a video", refusal(tmp_path / name))
 
 
 def test_limits(tmp_path):
@@ -112,13 +112,10 @@ def test_awkward_names(name, clip, tmp_path, monkeypatch):
     assert frame_at(open_video(Path(name)), 500, SIZE).time_ms == 480
 
 
-def test_metadata_in_an_old_encoding(clip, tmp_path):
-    path = tmp_path / "titled.avi"
-    with av.open(str(path), "w", metadata_encoding="cp1252") as container:
-        container.metadata["title"] = "Erzählung"
-        stream = container.add_stream("mjpeg", 25, width=32, height=32, pix_fmt="yuvj420p")
-        for _ in range(5):
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8))))
+def test_metadata_in_an_old_encoding(tmp_path):
+    path = write(tmp_path / "titled.avi", MJPEG, 200)
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "Käse".encode("cp1252")))
     assert open_video(path).duration_ms == 200
 
 

@@ -120,16 +120,17 @@ def overwrite_middle(path, noise):
 def _add_video(container, kind):
     options = _CODEC_OPTIONS.get(kind.codec, {"qmax": "3", "g": "15"}) | kind.options
     stream = container.add_stream(kind.codec, kind.rate, options)
-    stream.width, stream.height = kind.size[::-1] if kind.turn and kind.turn[0] % 180 else kind.size
-    stream.pix_fmt, stream.thread_count = kind.pixels, 1
+    codec = stream.codec_context
+    codec.width, codec.height = kind.size[::-1] if kind.turn and kind.turn[0] % 180 else kind.size
+    codec.pix_fmt, codec.thread_count = kind.pixels, 1
     if kind.turn:
         stream.set_display_rotation(kind.turn[0], hflip=kind.turn[1])
     if kind.pixel_aspect:
-        stream.codec_context.sample_aspect_ratio = kind.pixel_aspect
+        codec.sample_aspect_ratio = kind.pixel_aspect
     if kind.bt709:
-        stream.codec_context.colorspace = 1
+        codec.colorspace = 1
     if kind.full_range:
-        stream.codec_context.color_range = 2
+        codec.color_range = 2
     return stream
 
 

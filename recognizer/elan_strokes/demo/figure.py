@@ -80,8 +80,8 @@ def write_video(
     with path.open("wb") as file, av.open(file, "w", format="mp4") as container:
         stream = container.add_stream("libx264", rate, {"preset": "veryfast", "crf": "20", "g": "25"})
         assert isinstance(stream, av.VideoStream)
-        stream.width, stream.height = size
-        stream.thread_count = 1  # the same file on every machine
+        stream.codec_context.width, stream.codec_context.height = size
+        stream.codec_context.thread_count = 1  # the same file on every machine
         for index in range(count):
             planes = cv2.cvtColor(scene.draw(float(1000 * index / rate), size), cv2.COLOR_RGB2YUV_I420)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(planes, np.uint8), "yuv420p")))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -15,14 +16,17 @@ _VIDEO_FORMATS = (
     "asf,avi,dv,flv,gif,h264,hevc,ivf,m4v,matroska,mov,mpeg,mpegts,mpegvideo,mxf,nut,ogg,rm,wtv,yuv4mpegpipe"
 )
 # These are opened only to tell the user what they are.
-_OTHER_FORMATS = "aac,aiff,flac,mp3,w64,wav,image2,bmp_pipe,jpeg_pipe,png_pipe,tiff_pipe,webp_pipe"
+_OTHER_FORMATS = "aac,aiff,flac,mp3,w64,wav,bmp_pipe,jpeg_pipe,png_pipe,tiff_pipe,webp_pipe"
 _OPTIONS = {
     "format_whitelist": f"{_VIDEO_FORMATS},{_OTHER_FORMATS}",
     "protocol_whitelist": "file",
-    "pattern_type": "none",  # "%d" in a name is not a series of pictures
     # Read an AVI by its index. Otherwise frames are counted, and all that follows damage comes too early.
     "fflags": "+sortdts",
 }
+# Before version 19, PyAV fails on a title that is not UTF-8 unless it is told otherwise.
+_LENIENT_TITLES: dict[str, Any] = (
+    {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
+)
 
 
 @contextmanager
@@ -31,7 +35,7 @@ def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     check_readable(path)
     try:
         # The prefix keeps a name with a colon from being taken for a URL.
-        container = av.open(f"file:{path}", container_options=_OPTIONS, metadata_errors="replace")
+        container = av.open(f"file:{path}", container_options=_OPTIONS, **_LENIENT_TITLES)
     except av.FFmpegError as error:
         raise StrokesError(
             f"{path.name} is not a video, or is damaged or not copied in full: "
@@ -73,4 +77,8 @@ def _main_stream(path: Path, container: InputContainer) -> av.VideoStream:
         raise StrokesError(f"{path.name} uses a codec that cannot be read: convert it to H.264 in MP4.")
     # Some programs store cover art as a plain stream of one picture.
     photographs = ("mjpeg", "png", "bmp")
-    return max(streams, key=lambda s: (s.frames != 1, s.name not in photographs, s.width * s.height))
+    return max(streams, key=lambda s: (s.frames != 1, s.codec_context.name not in photographs, _area(s)))
+
+
+def _area(stream: av.VideoStream) -> int:
+    return stream.codec_context.width * stream.codec_context.height

@@ -57,7 +57,7 @@ class Video:
 def open_video(path: Path) -> Video:
     """Check that the file is a video that can be read, and describe it."""
     with opened(path) as (container, stream):
-        _check_size(path, stream.width, stream.height)
+        _check_size(path, stream.codec_context.width, stream.codec_context.height)
         picture = _first_picture(path, container, stream)
         _check_size(path, picture.width, picture.height)
         aspect = float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
@@ -84,7 +84,7 @@ def _check_size(path: Path, width: int, height: int) -> None:
 
 def _first_picture(path: Path, container: InputContainer, stream: av.VideoStream) -> av.VideoFrame:
     pictures: list[av.VideoFrame] = []
-    stream.thread_count = 1
+    stream.codec_context.thread_count = 1
     packets = (packet.data for packet in Demuxer(container, stream))
     for packet in chain(islice(packets, _PACKETS_TO_FIND_A_PICTURE), [None]):
         try:
