@@ -5,7 +5,7 @@ setlocal DisableDelayedExpansion
 set "here=%~dp0"
 if not exist "%here%install.py" goto zipped
 set "wanted=3.13"
-for /d %%F in ("%here%wheels\3.*") do set "wanted=%%~nxF"
+for /l %%V in (11,1,30) do if exist "%here%wheels\3.%%V" set "wanted=3.%%V"
 
 call :find
 if defined python goto install

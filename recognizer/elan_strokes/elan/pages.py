@@ -27,7 +27,7 @@ def project_files() -> dict[str, str]:
 
 def _render(template: str, defaults: Settings) -> str:
     environment = Environment(
-        loader=PackageLoader("elan_strokes.elan"),
+        loader=PackageLoader("elan_strokes.elan", "."),
         autoescape=".html" in template,
         undefined=StrictUndefined,
         trim_blocks=True,
