@@ -1,0 +1,95 @@
+"""`elan-strokes preview`."""
+
+from pathlib import Path
+
+import click
+
+from elan_strokes.cli.inputs import PATH, echo_run, input_options
+from elan_strokes.cli.options import progress_bar, setting_options
+from elan_strokes.cli.pages import echo_page, page_options, page_path
+from elan_strokes.errors import StrokesError
+from elan_strokes.progress import part_of
+from elan_strokes.settings import Settings
+
+
+@click.command(short_help="See who is found, and pick a skin rectangle.")
+@input_options
+@page_options
+@click.option(
+    "--at",
+    "seconds",
+    metavar="SECOND",
+    type=int,
+    multiple=True,
+    help="Show this second of the video file, in place of the samples. Repeat it for more.",
+)
+@click.option(
+    "--overlay",
+    metavar="OUT.mp4",
+    type=PATH,
+    help="Also write a video with the tracks and strokes drawn on it. This takes a whole run.",
+)
+@setting_options()
+def command(
+    source: Path,
+    training_tier: str | None,
+    reviewed_tier: str | None,
+    video: Path | None,
+    output: Path | None,
+    overwrite: bool,
+    seconds: tuple[int, ...],
+    overlay: Path | None,
+    **values: str | None,
+) -> None:
+    """Write, in a few seconds, a page with the people and the skin found on sample frames.
+
+    On the page you can drag a rectangle and copy it as skin_roi. FILE is a video or an ELAN document.
+    The page heeds --skin-roi and --method. The tiers and the other settings are for --overlay.
+
+    \b
+      elan-strokes preview talk.mp4
+      elan-strokes preview talk.eaf --training-tier strokes --overlay talk-overlay.mp4
+    """
+    settings = Settings.from_text(values)
+    page = page_path(output, source, "preview", overwrite)
+    from elan_strokes.project import load_inputs
+    from elan_strokes.report.overlay import check_overlay, write_overlay
+    from elan_strokes.report.preview import write_preview
+
+    times = [1000 * second for second in seconds]
+    inputs = None
+    with progress_bar() as progress:
+        if overlay:
+            check_overlay(overlay, video or source, overwrite=overwrite)
+            inputs = load_inputs(
+                source,
+                training_tier=training_tier,
+                reviewed_tier=reviewed_tier,
+                video=video,
+                settings=settings,
+                progress=progress,
+            )
+            check_overlay(overlay, inputs.video, overwrite=overwrite)
+        video = inputs.video if inputs else _video_of(source, video)
+        people = write_preview(video, page, progress, settings=settings, times_ms=times, overwrite=overwrite)
+    click.echo(f"People found in the samples of {video.name}: {people}")
+    echo_page(page)
+    if overlay and inputs:
+        with progress_bar() as progress:
+            detection = inputs.detect(part_of(progress, 0, 0.3))
+            write_overlay(detection, overlay, part_of(progress, 0.3, 1), overwrite=overwrite)
+        echo_run(detection)
+        click.echo(f"Wrote {overlay}")
+
+
+def _video_of(source: Path, named: Path | None) -> Path:
+    """Unlike a run, this never tracks the linked videos to choose among them, and needs no offset."""
+    from elan_strokes.documents.sources import is_annotation_file, read_source
+    from elan_strokes.documents.videos import choose_video, named_video
+
+    if not is_annotation_file(source):
+        if named:
+            raise StrokesError(f"{source.name} is no ELAN document: give one, or leave out --video.")
+        return source
+    links = read_source(source).videos
+    return (named_video(source, links, named) if named else choose_video(source, links, (), None))[0]

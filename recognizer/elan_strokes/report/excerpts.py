@@ -1,0 +1,60 @@
+"""A few seconds of a video as the tracker sees them, without a run over the whole."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from elan_strokes.arrays import Array
+from elan_strokes.report.drawing import reading_size
+from elan_strokes.tracking.adaptive import AdaptiveTracker
+from elan_strokes.tracking.paper import PaperTracker
+from elan_strokes.video.frames import Frame, read_frames
+from elan_strokes.video.source import Video
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """Two frames or more, in the size for showing and in the tracker's size."""
+
+    shown: Sequence[Frame]
+    frames: Sequence[Frame]
+
+    def index_at(self, time_ms: int) -> int:
+        """Of the nearest frame that has one before it."""
+        return min(range(1, len(self.frames)), key=lambda index: abs(self.frames[index].time_ms - time_ms))
+
+
+def read_excerpt(video: Video, tracker: AdaptiveTracker, middle_ms: int, length_ms: int) -> Excerpt | None:
+    """The time around `middle_ms`, or what follows if that is damaged. None if nothing does."""
+    start = max(0, min(middle_ms - length_ms // 2, video.duration_ms - length_ms))
+    shown: list[Frame] = []
+    for frame in read_frames(video, reading_size(video), step_ms=tracker.step_ms, start_ms=start):
+        if len(shown) > 1 and frame.time_ms > shown[0].time_ms + length_ms:
+            break
+        shown.append(frame)
+    return Excerpt(shown, [_shrunk(frame, tracker.size) for frame in shown]) if len(shown) > 1 else None
+
+
+def skin_colours(tracker: AdaptiveTracker, excerpt: Excerpt) -> Array:
+    """The table of skin probabilities that the method would use here."""
+    if isinstance(tracker, PaperTracker):
+        return tracker.skin_table
+    return tracker.analyse(excerpt.frames, {}).skin_table
+
+
+def corners_at(tracker: AdaptiveTracker, excerpt: Excerpt, index: int) -> tuple[Array, Array]:
+    """The points that the method follows into a frame, and their velocities, in fractions of the picture."""
+    if isinstance(tracker, PaperTracker):
+        places, velocities = tracker.corners(excerpt.frames[index - 1], excerpt.frames[index])
+    else:
+        points = tracker.analyse(excerpt.frames, {}).points
+        used = points.change[index] > 0
+        places, velocities = points.position[index, used], points.velocity[index, used]
+    return places / tracker.size, velocities / tracker.size
+
+
+def _shrunk(frame: Frame, size: tuple[int, int]) -> Frame:
+    planes = [cv2.resize(plane, size, interpolation=cv2.INTER_AREA) for plane in frame.yuv]
+    return Frame(frame.time_ms, np.array(planes, np.uint8))
