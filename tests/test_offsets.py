@@ -106,7 +106,7 @@ def test_a_bounded_search_looks_at_the_likely_places_first(monkeypatch):
     assert len(read) <= 2
 
 
-@pytest.mark.parametrize(("fits", "chosen"), [((0.5, 7), "b.mp4"), ((6, 7), None), ((0, 3), None)])
+@pytest.mark.parametrize(("fits", "chosen"), [((0.5, 7), "b.mp4"), ((6.5, 7), None), ((0, 2.5), None)])
 def test_of_several_videos_only_a_clear_fit_is_taken(fits, chosen):
     document = document_at("p/talk.eaf", {video_at("p/a.mp4"): 0, video_at("p/b.mp4"): 1})
     arguments = document.path, document.videos, MINE, lambda video, spans, offset: fits[offset]

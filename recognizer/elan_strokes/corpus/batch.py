@@ -31,6 +31,8 @@ class BatchReport:
     edited: list[Path] = field(default_factory=list)
     """Their results were edited by someone, and are left as they are."""
     failed: dict[Path, list[TierResult]] = field(default_factory=dict)
+    warnings: list[tuple[Path, str]] = field(default_factory=list)
+    """For the documents that this batch worked on."""
     unreadable_folders: list[str] = field(default_factory=list)
     tables: list[Path] = field(default_factory=list)
 
@@ -131,6 +133,7 @@ def _store(
     if isinstance(result, Failure):
         result = DocumentResult([TierResult(problem=result.cause)], [], None)
     tiers = result.tiers
+    report.warnings += [(name, tier.warnings) for tier in tiers if tier.warnings]
     complete = not any(tier.problem for tier in tiers)
     try:
         if result.content:

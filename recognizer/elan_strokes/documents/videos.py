@@ -12,8 +12,9 @@ from elan_strokes.timeline import Span
 Fit = Callable[[Path, Sequence[Span], int], float]
 """How clearly annotations coincide with the motion in a video at an offset, as a z-score."""
 
-_CLEAR_FIT = 4.0
-_CLEARLY_WORSE = 0.6
+# Examples fit an unrelated video by about 1, and hardly ever by 3.
+_CLEAR_FIT = 3.0
+_CLEAR_LEAD = 1.0
 
 
 def choose_video(
@@ -21,14 +22,14 @@ def choose_video(
 ) -> tuple[Path, MediaOffset]:
     """The only linked video, or the one that the annotations clearly fit."""
     if not links:
-        raise StrokesError(f"{source.name} links no video: link one in ELAN, or name it with --video.")
+        raise StrokesError(f"{source.name} links no video: link one in ELAN, or use detect --video.")
     located = [(link, link.locate()) for link in links]
     names = ", ".join(link.name + ("" if path or len(links) == 1 else " (missing)") for link, path in located)
     videos = list(dict.fromkeys((path, link.offset_ms) for link, path in located if path))
     if not videos:
         raise StrokesError(
             f"Cannot find the video of {source.name}, {names}: put it beside the document, "
-            "or name it with --video."
+            "link it again in ELAN, or use detect --video."
         )
     if len(videos) == 1 and all(path for _, path in located):
         return videos[0][0], _read_from(source, videos[0][1])
@@ -37,7 +38,7 @@ def choose_video(
             ((fit(path, annotations, offset), path, offset) for path, offset in videos), reverse=True
         )
         best, path, offset = fits[0]
-        if best >= _CLEAR_FIT and all(other < _CLEARLY_WORSE * best for other, _, _ in fits[1:]):
+        if best >= _CLEAR_FIT and all(other <= best - _CLEAR_LEAD for other, _, _ in fits[1:]):
             return path, MediaOffset(
                 offset, f"read from {source.name}, where this video fits the examples best"
             )

@@ -50,6 +50,8 @@ def command(
     recipe = Recipe(training_tier=training_tier, reviewed_tier=reviewed_tier, video=video, settings=settings)
     with progress_bar() as progress:
         report = run_batch(folder, output, recipe, workers=workers, scheduler=scheduler, progress=progress)
+    for name, warning in sorted(set(report.warnings)):
+        click.echo(f"Warning: {name}: {warning}", err=True)
     for name in sorted(report.edited):
         click.echo(f"Kept: {output / name} was edited. Move it away to have it done again.")
     for name, tiers in sorted(report.failed.items()):

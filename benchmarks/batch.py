@@ -1,0 +1,81 @@
+"""Measure `elan-strokes batch` on drawn videos: against `detect`, for memory, and when nothing changed.
+
+python benchmarks/batch.py [--videos 20] [--documents 200] [--seconds 30]
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from elan_strokes.demo.figure import Scene, write_video
+from elan_strokes.documents.eaf import Document
+from elan_strokes.timeline import Tier
+
+
+def run(cache: Path, *arguments: object) -> tuple[float, float]:
+    """The seconds that a command takes, and the peak MB of all its processes together."""
+    command = [sys.executable, "-m", "elan_strokes", *map(str, arguments), "--training-tier", "strokes"]
+    environment = os.environ | {"ELAN_STROKES_CACHE": str(cache), "ELAN_STROKES_SHARED_CACHE": ""}
+    start, peak = time.perf_counter(), 0
+    with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+        while True:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(member.memory_info().rss for member in family))
+            with suppress(psutil.TimeoutExpired):
+                if process.wait(0.1):
+                    sys.exit(f"Failed: {' '.join(command)}")
+                return time.perf_counter() - start, peak / 1e6
+
+
+def write_corpus(folder: Path, videos: dict[Path, Scene], documents: int) -> None:
+    """Documents with five examples each, which link the videos in turn."""
+    folder.mkdir()
+    for number in range(documents):
+        video = list(videos)[number % len(videos)]
+        document = Document.new(video)
+        document.add_tier(Tier("strokes", tuple(videos[video].strokes()[:5])))
+        document.write(folder / f"{number}.eaf")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--videos", type=int, default=20)
+    parser.add_argument("--documents", type=int, default=200)
+    parser.add_argument("--seconds", type=int, default=30)
+    sizes = parser.parse_args()
+    with tempfile.TemporaryDirectory() as temporary:
+        root = Path(temporary)
+        scenes = [Scene(duration_ms=1000 * sizes.seconds, seed=seed) for seed in range(sizes.videos)]
+        videos = {write_video(scene, root / f"{scene.seed}.mp4", size=(320, 240)): scene for scene in scenes}
+        write_corpus(root / "few", videos, sizes.videos)
+        write_corpus(root / "many", videos, sizes.documents)
+        print(f"{sizes.videos} drawn videos of {sizes.seconds} s at 320x240, on {os.cpu_count()} cores")
+
+        in_turn = sum(
+            run(root / "cache-1", "detect", path, "-o", root / path.name)[0]
+            for path in root.glob("few/*.eaf")
+        )
+        together, cold = run(root / "cache-2", "batch", root / "few", "-o", root / "cold")
+        print(f"Empty cache: detect in turn {in_turn:.1f} s, batch {together:.1f} s and {cold:.0f} MB")
+        print(f"  ratio {together / in_turn:.2f} (target: at most 0.6)")
+
+        _, few = run(root / "cache-2", "batch", root / "few", "-o", root / "warm")
+        many_documents = (root / "cache-2", "batch", root / "many", "-o", root / "out")
+        _, many = run(*many_documents)
+        print(f"Full cache: {few:.0f} MB for {sizes.videos} documents, {many:.0f} MB for {sizes.documents}")
+        print(f"  ratio {many / few:.2f} (target: no growth)")
+
+        again, _ = run(*many_documents)
+        print(f"Second batch over {sizes.documents} unchanged documents: {again:.2f} s (target: under 5 s)")
+
+
+if __name__ == "__main__":
+    main()
