@@ -16,7 +16,7 @@ SIZE = (160, 120)
 _BAR_BITS = 18
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def _drawing(scene, time_ms):
     return scene.draw(time_ms, (320, 240))
 

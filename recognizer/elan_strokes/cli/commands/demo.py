@@ -25,7 +25,7 @@ def command(folder: Path) -> None:
         f"\nAfter the examples, the figure makes {events.hits + events.misses} strokes. "
         f"Of {events.hits + events.false_alarms} proposals, {events.hits} match one "
         f"(frame F1 {demo.score.frames.f1:.2f}).\n"
-        "A drawn figure is much easier than a real recording.\n\n"
+        "That is for a drawing, and says little about real recordings.\n\n"
         f"Open {demo.document} in ELAN. Its tiers:\n"
         f"  {EXAMPLE_TIER}: the first {EXAMPLES} strokes, as you would annotate them\n"
         f"  {demo.detection.tiers[0].name}: those, and the proposals\n"
