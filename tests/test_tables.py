@@ -59,6 +59,11 @@ def test_unusual_letters_and_a_tier_name_typed_in_two_ways(tmp_path):
     assert typed.annotations("RH") == [Span(0, 500, "é"), Span(1000, 1500, "№5")]
 
 
+def test_raw_labels_in_the_recognizers_csv(tmp_path):
+    text = '"#starttime";"#endtime";"tier_1"\r\n1.000;1.500;"a "b"; c\r\nd"\r\n2.000;2.500;\r\n'
+    assert table(tmp_path, text).annotations() == [Span(1000, 1500, 'a "b"; c\nd'), Span(2000, 2500)]
+
+
 def test_a_column_for_each_tier(tmp_path):
     export = table(tmp_path, "Begin Time - msec|End Time - msec|RH|LH\n0|400|x|\n500|900||y")
     assert (export.annotations("RH"), export.annotations("LH")) == (

@@ -21,6 +21,7 @@ from elan_strokes.labels import fold, mark
 from elan_strokes.timeline import Span
 
 _MEDIA_LINE = re.compile(r'^"*#(.{1,2000}) -- offset: (-?\d{1,9})', re.MULTILINE)
+_RECOGNIZER_HEAD = '"#starttime";"#endtime";"tier_1"'
 _TIER = re.compile(r"tier([ _-]?(name|id))?")
 _LABEL = re.compile(r"(annotation[ _-]?)?(label|value|text)s?|annotations?")
 _FILE = re.compile(
@@ -69,11 +70,21 @@ class Table:
 
 def _split(text: str) -> Rows:
     """Split in the way that yields the most rows with times. ELAN's tab-delimited export quotes nothing."""
-    ways = [("\t", '"'), ("\t", None), (";", '"'), (";", None), (",", '"')]
+    if text.startswith(_RECOGNIZER_HEAD):
+        return _split_recognizer_csv(text)
+    ways = [("\t", '"'), ("\t", None), (";", '"'), (",", '"')]
     return max(
         (_split_at(text, delimiter, quote) for delimiter, quote in ways),
         key=lambda rows: sum(map(_has_times, rows.values())),
     )
+
+
+def _split_recognizer_csv(text: str) -> Rows:
+    """ELAN's Recognizers tab escapes nothing within a label, so only the next times show where one ends."""
+    parts = re.split(r"\n(\d+(?:\.\d+)?);(\d+(?:\.\d+)?);", text.replace("\r\n", "\n"))
+    labels = (label.strip().removeprefix('"').removesuffix('"') for label in parts[3::3])
+    records = zip(parts[1::3], parts[2::3], labels, strict=True)
+    return dict(enumerate([["start", "end", "label"], *map(list, records)], 1))
 
 
 def _split_at(text: str, delimiter: str, quote: str | None) -> Rows:
