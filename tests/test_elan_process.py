@@ -81,6 +81,13 @@ def test_any_failure_leaves_its_reason_on_the_bar_and_no_empty_file(extensions, 
     assert not run.output.exists()
 
 
+def test_a_broken_installation_says_so(extensions, video):
+    code = "import sys; sys.modules['psutil'] = None; from elan_strokes.elan import entry; entry.main()"
+    run = Host(extensions, [sys.executable, "-c", code]).send(None)
+    assert run.finish().outcome == "failed"
+    assert "psutil" in run.bar
+
+
 def test_the_bar_lives_and_cancel_works_while_a_library_holds_the_interpreter(extensions, video):
     run = Host(extensions, UNRULY).press_start(video, tier_name="stuck")
     run.read_until("Stuck", times=3)

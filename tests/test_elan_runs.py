@@ -13,7 +13,8 @@ from elan_strokes.cli.main import main
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
 from elan_strokes.elan.installer import Choices, install
-from elan_strokes.elan.request import read_request
+from elan_strokes.elan.outputs import check_outputs
+from elan_strokes.elan.request import Request, read_request
 from elan_strokes.elan.tiers import read_tier
 from elan_strokes.labels import is_marked, unmark
 from elan_strokes.timeline import Span, shift
@@ -93,8 +94,13 @@ def test_results_land_on_the_annotation_timeline(host, video):
     assert "Muller.eaf" in run.report
 
 
-def test_examples_are_optional(host, video):
-    assert share_found(first_tier(host.run(video)), STROKES) >= 0.5
+def test_examples_are_optional_and_the_report_can_be_written_again(host, video):
+    report = video.with_name("report.html")
+    run = host.run(video, report=report)
+    assert share_found(first_tier(run), STROKES) >= 0.5
+    assert "report.html" in run.report
+    assert "Müller.mp4" in report.read_text(encoding="utf-8")
+    check_outputs(Request({"report": str(report), "output_tier": str(run.output)}))
 
 
 def test_a_failure_keeps_the_earlier_result_and_does_not_offer_it(host, video):

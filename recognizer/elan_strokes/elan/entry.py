@@ -11,7 +11,13 @@ def main() -> None:
     channel = Channel.take_over_stdout()
     channel.progress(0.01, "Starting")
 
-    # The first line does not wait for these imports.
-    from elan_strokes.elan.supervisor import serve
+    try:
+        # The first line does not wait for these imports.
+        from elan_strokes.elan.supervisor import serve
 
-    raise SystemExit(0 if serve(channel) else 1)
+        succeeded = serve(channel)
+    except Exception as error:
+        # A traceback would go nowhere.
+        channel.fail(f"The recognizer cannot run ({error!r}): install elan-strokes again.")
+        succeeded = False
+    raise SystemExit(0 if succeeded else 1)

@@ -48,7 +48,7 @@ def run(request: Request, progress: Progress) -> tuple[list[str], list[str]]:
         from elan_strokes.report.page import write_report
 
         try:
-            write_report(detection, outputs["report"], part_of(progress, found_at, 0.98))
+            write_report(detection, outputs["report"], part_of(progress, found_at, 0.98), overwrite=True)
             summary.append(f"The report is in {outputs['report']}: open it in a web browser.")
         except StrokesError as error:
             warnings.append(f"No report was written. {error}")

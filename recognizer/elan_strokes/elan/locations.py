@@ -57,7 +57,7 @@ def _configured(app: Path) -> Path | None:
                 # Java's escapes in a properties file are Python's, but for \: and the like.
                 text = re.sub(rb"\\(\\)|\\(?=[:= #!])", rb"\1\1", file.read_bytes())
                 setting = _OWN_FOLDER.search(text.decode("unicode_escape"))
-            if setting:
+            if setting and "\0" not in setting[1]:
                 return app / setting[1].replace("$APPDIR", str(app))
     return None
 

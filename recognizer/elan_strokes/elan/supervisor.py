@@ -42,16 +42,14 @@ def serve(channel: Channel) -> bool:
 
 
 def _watch_for_cancel(channel: Channel) -> Callable[[], bool]:
-    """On Windows no signal comes: ELAN kills cmd.exe, and Python's own launcher may stand between."""
+    """On Windows no signal comes: ELAN kills cmd.exe, which is our parent or, in a venv, grandparent."""
     signals = []
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda received, _: signals.append(received))
+    behind_a_launcher = sys.platform == "win32" and sys.prefix != sys.base_prefix
     starters = []
     with suppress(psutil.Error):
-        for ancestor in psutil.Process().parents():
-            starters.append(ancestor)
-            if not ancestor.name().lower().startswith("python"):
-                break
+        starters = psutil.Process().parents()[: 2 if behind_a_launcher else 1]
     return lambda: bool(signals) or channel.closed or not all(map(_is_alive, starters))
 
 

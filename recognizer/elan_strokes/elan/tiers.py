@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from lxml import etree
@@ -17,8 +18,6 @@ _MEND = "choose a tier of the open document instead of a file"
 _SPAN = r'<span start="(-?\d+(?:\.\d+)?)" end="(-?\d+(?:\.\d+)?)">'
 _XML_HEAD = re.compile(r"(?:<\?xml[^>]*>\s*)?<TIER\b[^>]*>")
 _ELANS_OWN_NAME = 'columns="tier_1"'
-_CSV_HEAD = '"#starttime";"#endtime";"tier_1"'
-_CSV_TIMES = re.compile(r"\n(\d+\.\d{3});(\d+\.\d{3});")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -30,8 +29,6 @@ def read_tier(path: Path) -> list[Span]:
         content = path.read_bytes()
         if content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
             spans = _read_xml(content, path.name)
-        elif (scanned := _scan_csv(_text(content))) is not None:
-            spans = scanned
         else:
             spans = Table.read(path).annotations()
     except OSError as error:
@@ -69,16 +66,11 @@ def _column(name: str) -> str:
     return f"#{joined}" if joined.startswith("#") else joined
 
 
-def _text(content: bytes) -> str:
-    """The text for the scanners. What is not UTF-8 is not from ELAN, and they will not match it."""
-    try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n").strip()
-    except UnicodeDecodeError:
-        return ""
-
-
 def _read_xml(content: bytes, name: str) -> list[Span]:
-    text = _text(content)
+    text = ""
+    # What is not UTF-8 is not from ELAN, and is left to the XML parser.
+    with suppress(UnicodeDecodeError):
+        text = content.decode("utf-8-sig").replace("\r\n", "\n").strip()
     head = _XML_HEAD.match(text)
     raw = _scan_xml(text[head.end() :]) if head else None
     # In ELAN's own file, even a label that looks like markup is meant literally.
@@ -109,16 +101,6 @@ def _scan_xml(body: str) -> list[Span] | None:
     before, *fields = re.split(rf"\n[ \t]*{_SPAN}", body.removesuffix("</TIER>"))
     labels = [re.fullmatch(r"(?:<v>(.*)</v>)?</span>", rest.rstrip(), re.DOTALL) for rest in fields[2::3]]
     if before.strip() or not all(labels):
-        return None
-    records = zip(fields[::3], fields[1::3], labels, strict=True)
-    return [_span(start, end, label[1] or "") for start, end, label in records if label]
-
-
-def _scan_csv(text: str) -> list[Span] | None:
-    """ELAN leaves quotes, semicolons and line ends in labels as they are. None for another layout."""
-    head, *fields = _CSV_TIMES.split(text)
-    labels = [re.fullmatch(r'(?:"(.*)")?', rest.rstrip(), re.DOTALL) for rest in fields[2::3]]
-    if head != _CSV_HEAD or not all(labels):
         return None
     records = zip(fields[::3], fields[1::3], labels, strict=True)
     return [_span(start, end, label[1] or "") for start, end, label in records if label]
