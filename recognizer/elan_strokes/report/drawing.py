@@ -50,9 +50,9 @@ def draw_corners(frame: Frame, places: Array, moves: Array) -> Pixels:
     picture = canvas(frame) // 4 * 3
     starts, ends = _in_pixels(picture, places), _in_pixels(picture, places + moves)
     for start, end, distance in zip(starts.tolist(), ends.tolist(), length(ends - starts), strict=True):
-        if distance > 3:
-            cv2.arrowedLine(picture, start, end, COLOURS["moving"], 1, cv2.LINE_AA, 0, min(0.5, 6 / distance))
-        cv2.circle(picture, start, 2, COLOURS["moving"] if distance > 3 else WHITE, -1, cv2.LINE_AA)
+        if distance > 2:
+            cv2.arrowedLine(picture, start, end, COLOURS["moving"], 2, cv2.LINE_AA, 0, min(0.4, 7 / distance))
+        cv2.circle(picture, start, 2, COLOURS["moving"] if distance > 2 else WHITE, -1, cv2.LINE_AA)
     return picture
 
 
@@ -62,8 +62,8 @@ def draw_people(frame: Frame, tracks: Tracks, sample: int, subject: Subject | No
     for number, person in enumerate(tracks.people, 1):
         followed = subject is None or subject.person == number
         recent = person.in_picture[max(0, sample - _TRAIL) : sample + 1]
-        seen: Array = ~np.isnan(recent).any(axis=2)
-        if not seen[-1].any():
+        seen = ~np.isnan(recent[..., 0])
+        if not (tracks.visible[sample] and seen[-1].any()):
             continue
         places = _in_pixels(picture, np.nan_to_num(recent))
         for side, name in enumerate(("right", "left")):

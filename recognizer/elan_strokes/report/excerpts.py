@@ -30,8 +30,11 @@ def read_excerpt(video: Video, tracker: AdaptiveTracker, middle_ms: int, length_
     """The time around `middle_ms`, or what follows if that is damaged. None if nothing does."""
     start = max(0, min(middle_ms - length_ms // 2, video.duration_ms - length_ms))
     shown: list[Frame] = []
-    for frame in read_frames(video, reading_size(video), step_ms=tracker.step_ms, start_ms=start):
-        if len(shown) > 1 and frame.time_ms > shown[0].time_ms + length_ms:
+    width, height = tracker.size
+    # Halving is much quicker than any other shrinking.
+    size = (2 * width, 2 * height) if video.width * video.height > 4 * width * height else reading_size(video)
+    for frame in read_frames(video, size, step_ms=tracker.step_ms, start_ms=start):
+        if shown and frame.time_ms > shown[0].time_ms + length_ms:
             break
         shown.append(frame)
     return Excerpt(shown, [_shrunk(frame, tracker.size) for frame in shown]) if len(shown) > 1 else None

@@ -23,7 +23,7 @@ from elan_strokes.video.source import Video, open_video
 
 _MOMENTS = 3
 _EXCERPT_MS = 6000
-_ARROW_SECONDS = 0.1
+_ARROW_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def write_report(
         picture = draw_people(frame, tracks, time // STEP_MS, detection.subject)
         followed.append(Figure(frame.time_ms - offset, picture))
     progress(0.25, "Drawing the report's pictures")
-    corners, skin = _corners_and_skin(video, detection, moments[len(moments) // 2])
+    corners, skin = _corners_and_skin(video, detection, _fastest_near(detection, moments))
     progress(0.4, "Testing with fewer examples")
     curve = sorted(detection.learning_curve(), key=lambda quality: quality.strokes)
     progress(0.95, "Writing the report")
@@ -79,6 +79,15 @@ def _moments(detection: Detection, tracks: Tracks) -> list[int]:
     peaks = [stroke.peak_time + offset for stroke in detection.strokes if stroke.peak_time is not None]
     times = np.array(peaks or STEP_MS * np.flatnonzero(tracks.visible)).clip(0, STEP_MS * len(tracks) - 1)
     return [int(part[len(part) // 2]) for part in np.array_split(times, _MOMENTS) if len(part)] or [0]
+
+
+def _fastest_near(detection: Detection, moments: list[int]) -> int:
+    """Where a hand moves most, close to one of the moments. Annotations can lie beside the motion."""
+    curves = detection.curves
+    times = curves.times + detection.offset.milliseconds
+    near = (abs(times[:, None] - moments) < 400).any(axis=1)
+    speeds = np.nan_to_num(np.maximum(curves.left_speed, curves.right_speed)) * near
+    return int(times[speeds.argmax()]) if speeds.any() else moments[0]
 
 
 def _corners_and_skin(

@@ -1,6 +1,7 @@
 """The preview: who is found and what counts as skin on a few frames, and a page to pick `skin_roi` on."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -18,7 +19,7 @@ from elan_strokes.report.html import write_page
 from elan_strokes.settings import Settings
 from elan_strokes.timeline import clock
 from elan_strokes.tracking.adaptive import AdaptiveTracker
-from elan_strokes.tracking.run import Measurements
+from elan_strokes.tracking.run import Arrays, Measurements
 from elan_strokes.tracking.tracks import STEP_MS, Tracks, assemble
 from elan_strokes.video.frames import Frame, frame_at
 from elan_strokes.video.pictures import Pixels
@@ -28,8 +29,16 @@ from elan_strokes.video.source import Video, no_pictures, open_video
 MOST_MOMENTS = 8
 
 _DEFAULTS = Settings()
-_EXCERPT_MS = 4000
-"""Long enough for a listener to stir."""
+
+
+@dataclass(frozen=True)
+class _Look:
+    excerpt: Excerpt
+    wanted_ms: int | None
+    places: Array
+    """For each frame, its sample in the joined tracks."""
+    rows: Arrays
+    skin_table: Array
 
 
 @dataclass(frozen=True)
@@ -60,20 +69,9 @@ def write_preview(
     if not settings.skin_roi:  # the paper's method has no skin yet: that is what the user came to pick
         settings = replace(settings, method="adaptive")
     tracker = tracker_for(source, settings)
-    excerpts, wanted = [], []
-    middles = sorted(set(times_ms)) or _spread(source)
-    for done, middle in enumerate(middles):
-        progress(done / len(middles), "Looking at sample frames")
-        if excerpt := read_excerpt(source, tracker, middle, _EXCERPT_MS):
-            excerpts.append(excerpt)
-            wanted.append(middle if times_ms else None)
-    if not excerpts:  # a file that was cut off can claim any length
-        excerpts, wanted = list(filter(None, [read_excerpt(source, tracker, 0, _EXCERPT_MS)])), [None]
-    if not excerpts:
-        raise no_pictures(source.path)
-    tables = [skin_colours(tracker, excerpt) for excerpt in excerpts]
-    tracks, places = _track_as_one(tracker, excerpts)
-    samples = [_sample(tracks, *parts) for parts in zip(excerpts, places, tables, wanted, strict=True)]
+    looks = _look_around(source, tracker, sorted(set(times_ms)), progress)
+    tracks = _joined([look.rows for look in looks], tracker)
+    samples = [_sample(tracks, look) for look in looks]
     people = sum(not np.isnan(person.in_picture).all() for person in tracks.people)
     write_page(
         "preview",
@@ -82,7 +80,7 @@ def write_preview(
         settings=settings,
         people=people,
         samples=list({sample.time_ms: sample for sample in samples}.values()),
-        given=_given(source, settings.skin_roi, samples, tables) if settings.skin_roi else None,
+        given=_given(source, settings.skin_roi, looks) if settings.skin_roi else None,
     )
     return people
 
@@ -98,48 +96,61 @@ def _check_times(video: Video, times_ms: Sequence[int]) -> None:
             )
 
 
-def _spread(video: Video) -> list[int]:
-    """Evenly over the video. Decoding takes most of the time, so large pictures get fewer."""
-    most = 3 if video.width * video.height > 1_000_000 else 4
-    count = max(1, min(most, video.duration_ms // _EXCERPT_MS))
-    return [video.duration_ms * (2 * index + 1) // (2 * count) for index in range(count)]
+def _look_around(
+    video: Video, tracker: AdaptiveTracker, wanted: list[int], progress: Progress
+) -> list[_Look]:
+    """Track the seconds around each wanted time, or else at even places in the video."""
+    # Decoding takes most of the time, so large pictures get less. Even a listener stirs in three seconds.
+    most, length_ms = (3, 3000) if video.width * video.height > 1_000_000 else (4, 4000)
+    count = max(1, min(most, video.duration_ms // length_ms))
+    middles = wanted or [video.duration_ms * (2 * index + 1) // (2 * count) for index in range(count)]
+
+    def look_at(index: int, middle_ms: int) -> _Look | None:
+        excerpt = read_excerpt(video, tracker, middle_ms, length_ms)
+        if excerpt is None:
+            return None
+        # Laid end to end, the excerpts are one short film, whose people are numbered as in a whole run.
+        by = index * 2 * length_ms - excerpt.frames[0].time_ms
+        frames = [Frame(frame.time_ms + by, frame.yuv) for frame in excerpt.frames]
+        places = np.array([frame.time_ms // STEP_MS for frame in frames])
+        rows, table = tracker.track(frames, {})[0], skin_colours(tracker, excerpt)
+        return _Look(excerpt, middle_ms if wanted else None, places, rows, table)
+
+    looks = []
+    with ThreadPoolExecutor(most) as pool:
+        for done, look in enumerate(pool.map(look_at, range(len(middles)), middles), 1):
+            progress(done / len(middles), "Looking at sample frames")
+            looks += [look] if look else []
+    if not looks and (first := look_at(0, 0)):  # a file that was cut off can claim any length
+        looks = [first]
+    if not looks:
+        raise no_pictures(video.path)
+    return looks
 
 
-def _track_as_one(tracker: AdaptiveTracker, excerpts: Sequence[Excerpt]) -> tuple[Tracks, list[Array]]:
-    """Lay the excerpts end to end, so that people get their numbers by the rule of a whole run.
-
-    Also give, for each excerpt, the sample of the tracks that each of its frames falls in.
-    """
-    rows, places, start = [], [], 0
-    for excerpt in excerpts:
-        first = excerpt.frames[0].time_ms
-        frames = [Frame(start + frame.time_ms - first, frame.yuv) for frame in excerpt.frames]
-        rows.append(tracker.track(frames, {})[0])
-        places.append(np.array([frame.time_ms // STEP_MS for frame in frames]))
-        start = frames[-1].time_ms + 1000
-    joined = {name: np.concatenate([part[name] for part in rows]) for name in rows[0]}
-    return assemble(Measurements(joined, ()), tracker.size), places
+def _joined(rows: Sequence[Arrays], tracker: AdaptiveTracker) -> Tracks:
+    arrays = {name: np.concatenate([part[name] for part in rows]) for name in rows[0]}
+    return assemble(Measurements(arrays, ()), tracker.size)
 
 
-def _sample(tracks: Tracks, excerpt: Excerpt, places: Array, table: Array, time_ms: int | None) -> Sample:
-    seen = ~np.isnan([person.in_picture[places, :, 0] for person in tracks.people])
-    if time_ms is None:
+def _sample(tracks: Tracks, look: _Look) -> Sample:
+    seen = ~np.isnan([person.in_picture[look.places, :, 0] for person in tracks.people])
+    if look.wanted_ms is None:
         # The frame with most faces and hands in view, as near the middle as may be.
-        off_middle = abs(np.linspace(-0.9, 0.9, len(places)))
+        off_middle = abs(np.linspace(-0.9, 0.9, len(look.places)))
         index = 1 + int((seen.sum(axis=(0, 2)) - off_middle)[1:].argmax())
     else:
-        index = excerpt.index_at(time_ms)
-    frame = excerpt.shown[index]
+        index = look.excerpt.index_at(look.wanted_ms)
+    frame = look.excerpt.shown[index]
     found = (np.flatnonzero(seen[:, index].any(axis=1)) + 1).tolist()
-    return Sample(frame.time_ms, draw_people(frame, tracks, places[index]), draw_skin(frame, table), found)
+    people = draw_people(frame, tracks, look.places[index])
+    return Sample(frame.time_ms, people, draw_skin(frame, look.skin_table), found)
 
 
-def _given(video: Video, skin_roi: str, samples: list[Sample], tables: list[Array]) -> dict[str, object]:
-    """The frame that the user's rectangle lies on, with the skin of the nearest sample."""
+def _given(video: Video, skin_roi: str, looks: Sequence[_Look]) -> dict[str, object]:
+    """The frame that the user's rectangle lies on, with the skin colours of the nearest excerpt."""
     region = parse_region(skin_roi, video)
     frame = frame_at(video, region.time_ms or 0, reading_size(video))
-    nearest = int(np.argmin([abs(sample.time_ms - frame.time_ms) for sample in samples]))
-    return {
-        "region": region,
-        "sample": Sample(frame.time_ms, canvas(frame), draw_skin(frame, tables[nearest]), []),
-    }
+    nearest = min(looks, key=lambda look: abs(look.excerpt.frames[0].time_ms - frame.time_ms))
+    sample = Sample(frame.time_ms, canvas(frame), draw_skin(frame, nearest.skin_table), [])
+    return {"region": region, "sample": sample}

@@ -81,7 +81,8 @@ function paintAxis() {
     pen.fillStyle = colour("rule");
     pen.fillRect(Math.round(xOf(ms)), 4, 1, SPEED_TOP + CURVE - 4);
     pen.fillStyle = colour("faint");
-    pen.fillText(clock(ms).slice(0, step < 1000 ? 10 : 8), xOf(ms) + 5, 11);
+    const text = clock(ms).slice(0, step < 1000 ? 10 : 8), x = xOf(ms) + 5;
+    if (x + pen.measureText(text).width < MARGIN + width) pen.fillText(text, x, 11);
   }
 }
 

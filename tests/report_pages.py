@@ -1,0 +1,69 @@
+"""Reading the pages, as files and in a real browser."""
+
+import base64
+import shutil
+from contextlib import contextmanager
+
+import cv2
+import lxml.html
+import numpy as np
+import pytest
+
+from elan_strokes.report.drawing import COLOURS
+
+MARKUP = "</script><img src=x onerror=\"document.title='run'\"> & ǂʼà {{7*7}}"
+
+
+def parse(path):
+    return lxml.html.fromstring(path.read_text(encoding="utf-8"))
+
+
+def text_of(page, id):
+    return " ".join(page.get_element_by_id(id).text_content().split())
+
+
+def pictures_in(element):
+    sources = (base64.b64decode(image.get("src").partition(",")[2]) for image in element.iter("img"))
+    return [cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)[..., ::-1] for data in sources]
+
+
+def places_of(colour, picture):
+    """Where one of our colours is drawn, as rows of (x, y) in fractions of the picture."""
+    close = (abs(picture.astype(int) - COLOURS[colour]) < 25).all(axis=2)
+    return np.argwhere(close)[:, ::-1] / picture.shape[1::-1]
+
+
+@contextmanager
+def browsing(path):
+    """The page in Chromium. It must load nothing, and raise no error."""
+    api = pytest.importorskip("playwright.sync_api")
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("no Chromium on PATH")
+    with api.sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(
+            viewport={"width": 1200, "height": 1400}, permissions=["clipboard-read", "clipboard-write"]
+        )
+        faults, requests = [], []
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: faults.append(message.text))
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(path.as_uri())
+        yield page
+        assert not faults
+        assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
+        browser.close()
+
+
+def drag(page, start, end):
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end, steps=3)
+    page.mouse.up()
+
+
+def copy_with(page, button):
+    page.get_by_role("button", name=button).click()
+    page.get_by_text("Copied.").wait_for()
+    return page.evaluate("navigator.clipboard.readText()")
