@@ -6,12 +6,16 @@ Run as a script, it exits with 0 if this Python will do. Old Pythons must get fa
 import os
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PROJECT = HERE.parent
 WHEELS = HERE / "wheels"
 """In an offline bundle: a folder of wheels for each Python that it serves, such as wheels/3.12."""
+
+MARK = "made-for-elan-strokes"
+"""Only an environment with this file is ever emptied or removed."""
 
 WINDOWS = sys.platform == "win32"
 PYTHON_VERSION = ".".join(map(str, sys.version_info[:2]))
@@ -41,24 +45,32 @@ def program(environment, name):
     return environment / "Scripts" / f"{name}.exe" if WINDOWS else environment / "bin" / name
 
 
+def is_ours(environment):
+    return (environment / MARK).is_file()
+
+
 def ensure(environment):
-    """Make the environment unless it works already, and say whether it is new."""
-    python = program(environment, "python")
-    check = f"import pip, sys; sys.exit(sys.version_info[:2] != {sys.version_info[:2]})"
-    try:
-        if subprocess.run([python, "-I", "-c", check], capture_output=True).returncode == 0:
-            return False
-    except OSError:
-        pass
-    if environment.is_dir() and any(environment.iterdir()) and not (environment / "pyvenv.cfg").is_file():
-        sys.exit(f"{environment} holds other files: move them away, or choose another folder.")
+    """Make the environment, unless it works already."""
+    # A bundle's wheels fit one version of Python.
+    fits = (
+        f"sys.version_info[:2] == {sys.version_info[:2]}"
+        if WHEELS.is_dir()
+        else "sys.version_info >= (3, 11)"
+    )
+    check = [program(environment, "python"), "-I", "-c", f"import pip, sys; assert {fits}"]
+    with suppress(OSError):
+        if subprocess.run(check, capture_output=True).returncode == 0:
+            return
+    environment.mkdir(parents=True, exist_ok=True)
+    if any(environment.iterdir()) and not is_ours(environment):
+        sys.exit(f"{environment} holds other files: move them away, and run this again.")
     print(f"Making a Python environment in {environment}", flush=True)
-    if subprocess.run([sys.executable, "-I", "-m", "venv", "--clear", environment]).returncode:
-        sys.exit(
-            f"Could not make a Python environment in {environment}. Check that you may write there. "
-            "On Debian and Ubuntu, install the package python3-venv."
-        )
-    return True
+    try:
+        made = subprocess.run([sys.executable, "-I", "-m", "venv", "--clear", environment]).returncode == 0
+    finally:
+        (environment / MARK).touch()
+    if not made:
+        sys.exit("Could not make a Python environment. On Debian and Ubuntu, install python3-venv first.")
 
 
 def pip_install(environment, *arguments):

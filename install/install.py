@@ -95,7 +95,7 @@ def in_elan(home, action, options, names):
 
 
 def uninstall(home, link, options):
-    if not (home / "pyvenv.cfg").is_file():
+    if not environment.is_ours(home):
         sys.exit(
             f"There is no installation in {home}: give the --all-users or --prefix that it was made with."
         )

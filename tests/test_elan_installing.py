@@ -126,6 +126,16 @@ def test_elans_own_folder_may_be_named(home):
     assert panel_defaults(extensions) == Settings()
 
 
+def test_another_extension_does_not_make_the_folder_look_like_an_elan(home):
+    extensions = make_elan(home)
+    (extensions / "elan-lexicon.jar").touch()
+    assert locations.extension_dirs([extensions]) == [extensions]
+
+
+def test_a_mistyped_folder_is_pointed_out(home):
+    assert "folder is new" in command("install", "--extensions-dir", home / "extnsions").output
+
+
 @pytest.mark.parametrize("action", ["install", "doctor"])
 def test_without_an_elan_it_says_what_to_do(action):
     result = command(action)
@@ -225,8 +235,9 @@ def test_the_shell_takes_paths_literally(home):
 
 
 def test_cmd_takes_paths_literally():
-    lines = windows_launcher(r"C:\Søn & 50%!\python.exe", r"\\server\a&b%PATH%").split("\r\n")
-    assert r'"C:\Søn & 50%%!\python.exe" -E -P -m elan_strokes.elan' in lines
+    lines = windows_launcher(r"C:\Søn\a & 50%!\python.exe", r"\\server\a&b%PATH%", r"C:\Søn").split("\r\n")
+    assert r'"C:\Søn\a & 50%%!\python.exe" -E -P -m elan_strokes.elan' in lines
+    assert r'"%USERPROFILE%\a & 50%%!\python.exe" -E -P -m elan_strokes.elan' in lines
     assert r'set "ELAN_STROKES_SHARED_CACHE=\\server\a&b%%PATH%%"' in lines
     before_any_path = "\n".join(lines[:4])
     assert before_any_path.isascii()

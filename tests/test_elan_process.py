@@ -88,6 +88,7 @@ def test_a_broken_installation_says_so(extensions, video):
     assert "psutil" in run.bar
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
 def test_the_bar_lives_and_cancel_works_while_a_library_holds_the_interpreter(extensions, video):
     run = Host(extensions, UNRULY).press_start(video, tier_name="stuck")
     run.read_until("Stuck", times=3)
@@ -96,8 +97,7 @@ def test_the_bar_lives_and_cancel_works_while_a_library_holds_the_interpreter(ex
     assert_all_end(family)
     run.finish()
     assert run.outcome != "done"
-    if sys.platform != "win32":
-        assert not run.output.exists()
+    assert not run.output.exists()
 
 
 def test_cancel_works_where_only_the_shell_is_killed(extensions, video):

@@ -123,6 +123,7 @@ def test_a_bundle_installs_by_double_click_and_uninstalls(tmp_path):
 def test_the_installer_spares_a_folder_that_is_not_its_own(tmp_path):
     (tmp_path / "elan-strokes").mkdir()
     (tmp_path / "elan-strokes/thesis.eaf").touch()
+    (tmp_path / "elan-strokes/pyvenv.cfg").touch()
     for extra, reason in (([], "holds other files"), (["--uninstall"], "no installation")):
         run = script(PROJECT / "install/install.py", "--prefix", tmp_path, *extra, home=tmp_path)
         assert (run.returncode, reason in run.stderr) == (1, True)

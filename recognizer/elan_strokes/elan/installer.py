@@ -62,7 +62,9 @@ def recognizer_files(choices: Choices) -> dict[str, bytes]:
     # Not resolved: a virtual environment's Python is a link to one that lacks our packages.
     python = sys.executable
     if sys.platform == "win32":
-        launcher = {WINDOWS_LAUNCHER: windows_launcher(python, choices.shared_cache).encode()}
+        launcher = {
+            WINDOWS_LAUNCHER: windows_launcher(python, choices.shared_cache, str(Path.home())).encode()
+        }
     else:
         launcher = {POSIX_LAUNCHER: os.fsencode(posix_launcher(python, choices.shared_cache))}
     return {

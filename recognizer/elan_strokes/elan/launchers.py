@@ -1,6 +1,7 @@
 """The scripts that ELAN runs. They name Python by its full path, since a desktop launch has no PATH."""
 
 import shlex
+from pathlib import PureWindowsPath
 
 from elan_strokes.elan.channel import FAILED
 
@@ -27,21 +28,25 @@ def posix_launcher(python: str, shared_cache: str) -> str:
     return "\n".join(lines) + "\n"
 
 
-def windows_launcher(python: str, shared_cache: str) -> str:
+def windows_launcher(python: str, shared_cache: str, profile: str) -> str:
     """Inside quotes, and without delayed expansion, only % is special to cmd."""
-    python, shared_cache = python.replace("%", "%%"), shared_cache.replace("%", "%%")
+    python, shared_cache, profile = (path.replace("%", "%%") for path in (python, shared_cache, profile))
+    # chcp does nothing without a console. The usual accents, in the user's name, can do without it.
+    spellings = [python]
+    if PureWindowsPath(python).is_relative_to(profile):
+        spellings.append(rf"%USERPROFILE%\{PureWindowsPath(python).relative_to(profile)}")
     lines = [
         "@echo off",
         "setlocal DisableDelayedExpansion",
         "rem The paths below are UTF-8. Without its own input, chcp would swallow ELAN's request.",
         r'"%SystemRoot%\System32\chcp.com" 65001 <nul >nul 2>nul',
-        f'if not exist "{python}" goto gone',
         *([f'set "{SHARED_CACHE}={shared_cache}"'] if shared_cache else []),
-        f'"{python}" {_ARGUMENTS}',
-        "exit /b %errorlevel%",
-        ":gone",
-        f"echo {_PYTHON_IS_GONE}",
-        f"echo {FAILED}",
-        "exit /b 1",
     ]
-    return "\r\n".join(lines) + "\r\n"
+    for number, spelling in enumerate(spellings, 1):
+        lines += [
+            f'if not exist "{spelling}" goto missing{number}',
+            f'"{spelling}" {_ARGUMENTS}',
+            "exit /b %errorlevel%",
+            f":missing{number}",
+        ]
+    return "\r\n".join([*lines, f"echo {_PYTHON_IS_GONE}", f"echo {FAILED}", "exit /b 1", ""])

@@ -12,6 +12,7 @@ from elan_strokes.errors import StrokesError
 
 # Where ELAN's own files lie in an installation: macOS, Linux, Windows, and versions before 6.
 _LAYOUTS = ("Contents/app", "lib/app", "app", "Contents/Java", ".")
+_PROGRAM = re.compile(r"elan[-_.\d]*\.jar", re.IGNORECASE)
 _OWN_FOLDER = re.compile(
     r"^[ \t]*(?:java-options=-D)?app\.extensions\.dir[ \t]*[=:][ \t]*(\S.*?)\s*$", re.MULTILINE
 )
@@ -42,7 +43,7 @@ def extensions_dir_of(installation: Path) -> Path | None:
     for layout in _LAYOUTS:
         app = installation / layout
         with suppress(OSError):
-            jars = (path.suffix == ".jar" for path in _children(app) if _is_named_elan(path))
+            jars = (_PROGRAM.fullmatch(path.name) for path in _children(app))
             if (app / "extensions").is_dir() or any(jars):
                 return _configured(app) or app / "extensions"
     return None

@@ -42,10 +42,13 @@ def command(given: tuple[Path, ...], assignments: tuple[str, ...], shared_cache:
 
     def install(folder: Path) -> str:
         chosen = choices[folder]
+        known = folder.exists()
         installer.install(folder, chosen)
         lines = ["Installed.", *(f"Default: {name}={value}" for name, value in chosen.defaults.items())]
         if chosen.shared_cache:
             lines.append(f"Shared cache: {chosen.shared_cache}")
+        if not known:
+            lines.append("This folder is new: check that ELAN's log names it after 'Extensions dir'.")
         return "\n  ".join(lines)
 
     for_each_elan(folders, install)
