@@ -100,18 +100,21 @@ function paintLane(lane, top) {
   }
 }
 
-// The highest value between two times, or between samples the value on the line that joins them.
+// The mean between two times, or between samples the value on the line that joins them. NaN in a gap.
 function levelOf(values, from, to) {
   if (to - from < data.step) {
     const place = ((from + to) / 2 - data.first) / data.step, before = Math.floor(place);
     const [a, b] = [values[before], values[before + 1]];
     if (a <= data.top && b <= data.top) return a + (b - a) * (place - before);
   }
-  let highest = -1;
+  let sum = 0, count = 0;
   for (let index = sampleAt(from), last = sampleAt(to); index <= last; index++) {
-    if (values[index] <= data.top && values[index] > highest) highest = values[index];
+    if (values[index] <= data.top) {
+      sum += values[index];
+      count++;
+    }
   }
-  return highest;
+  return sum / count;
 }
 
 function paintCurve(values, name, top, filled) {
