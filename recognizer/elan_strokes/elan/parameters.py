@@ -49,7 +49,8 @@ FILES = {
         "output",
         "csvtimeseries",
         "Curves (.csv)",
-        "Name a file to get the stroke probability and each hand's speed as time-series tracks.",
+        "Name a file to get the stroke probability and each hand's speed as time-series tracks. "
+        "Each load adds three tracks, which ELAN does not save with the document.",
         advanced=True,
     ),
     "report": FileParameter(

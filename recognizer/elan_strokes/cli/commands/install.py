@@ -18,7 +18,7 @@ from elan_strokes.errors import StrokesError
 @click.option(
     "--shared-cache",
     metavar="DIRECTORY",
-    help="A cache that `track` has filled, to be read as well as the user's own. An empty value undoes it.",
+    help="A folder made by `cache --share`, read beside the user's own cache. An empty value undoes it.",
 )
 def command(given: tuple[Path, ...], assignments: tuple[str, ...], shared_cache: str | None) -> None:
     """Add the recognizer to ELAN.
