@@ -12,6 +12,9 @@ from elan_strokes.version import VERSION as __version__
 if TYPE_CHECKING:
     from elan_strokes.pipeline import detect
     from elan_strokes.project import detect_file
+    from elan_strokes.report.overlay import write_overlay
+    from elan_strokes.report.page import write_report
+    from elan_strokes.report.preview import write_preview
 
 __all__ = [
     "Detection",
@@ -24,10 +27,19 @@ __all__ = [
     "__version__",
     "detect",
     "detect_file",
+    "write_overlay",
+    "write_preview",
+    "write_report",
 ]
 
 # These load the numeric libraries, which `--help` and ELAN's first progress line cannot wait for.
-_SLOW = {"detect": "pipeline", "detect_file": "project"}
+_SLOW = {
+    "detect": "pipeline",
+    "detect_file": "project",
+    "write_overlay": "report.overlay",
+    "write_preview": "report.preview",
+    "write_report": "report.page",
+}
 
 
 def __getattr__(name: str) -> Any:

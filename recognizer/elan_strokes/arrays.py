@@ -41,3 +41,10 @@ def resample(times: Array, known_times: Array, values: Array, default: float = 0
         if known.any():
             result[:, index] = np.interp(times, known_times[known], column[known])
     return result.reshape(len(times), *values.shape[1:])
+
+
+def means(values: Array, spans: Array) -> Array:
+    """The mean over each row of (start, end), and 0 over an empty one."""
+    sums = np.diff(np.append(0, values.cumsum(dtype=float))[spans])[:, 0]
+    result: Array = sums / np.maximum(1, spans[:, 1] - spans[:, 0])
+    return result

@@ -13,3 +13,8 @@ def silent(share: float, step: str) -> None:
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     """Map a step's own 0 to 1 onto its part of the whole."""
     return lambda share, step: progress(start + (end - start) * share, step)
+
+
+def named(progress: Progress, step: str) -> Progress:
+    """Report under this name, whatever the work calls its own steps."""
+    return lambda share, _: progress(share, step)

@@ -70,7 +70,7 @@ class Quality:
     """How well the user's own examples were found while they were held out in blocks of time."""
 
     strokes: int
-    """How many examples this rests on."""
+    """How many examples this rests on; in a learning curve, how many were learnt from."""
     found: float
     """The share of them that a proposal touched."""
     kappa: float | None
@@ -88,7 +88,7 @@ class Detection:
     offset: MediaOffset
     subject: Subject
     tiers: tuple[Tier, ...]
-    """The first holds the user's annotations and the marked proposals."""
+    """The user's annotations with the marked proposals, then the stretches to review next, if any."""
     strokes: tuple[Stroke, ...]
     reviewed: tuple[Span, ...]
     curves: Curves

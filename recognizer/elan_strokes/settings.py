@@ -73,6 +73,14 @@ class Settings:
         kind="choice",
         choices=("strokes", "labels"),
     )
+    review_next: int | None = _setting(
+        None,
+        "Stretches to review next",
+        "How many stretches of about 3 s, where corrections would teach the most, go on a second tier. With "
+        "auto, 3 to 10 by the length of the video. With 0, there is no such tier.",
+        kind="integer",
+        limits=(0, 100),
+    )
     stroke_labels: tuple[str, ...] = _setting(
         (),
         "Labels that mean a stroke",
@@ -146,7 +154,7 @@ class Settings:
 DECLARATIONS: dict[str, Declaration] = {item.name: item.metadata["declaration"] for item in fields(Settings)}
 
 
-def _parse(name: str, text: str) -> object:
+def _parse(name: str, text: str) -> Any:
     kind = DECLARATIONS[name].kind
     if kind == "text":
         return text

@@ -12,12 +12,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from elan_strokes.arrays import Array, runs
 
 _WINDOW = 600
-SHORTEST = 3
-INSIDE = 0.17
-EDGE = 1.0
-COST = -1.0
-THRESHOLD = 0.45
-POWER = 0.5
+_SHORTEST = 3
+_WORTH = np.array([0.25, 0.65, 0.65])
+"""Of the log odds for inside, start and end. Neighbouring moments largely repeat each other's evidence."""
+
+_COST = 2.0
+"""Of each stroke, so that a doubtful flicker is none."""
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,9 @@ class Rhythm:
     def of(cls, strokes: Array) -> "Rhythm":
         """The examples' rhythm, drawn towards the usual one as far as they are few."""
         usual, logs = cls(), np.log(strokes[:, 1] - strokes[:, 0])
-        mean = (logs.sum() + 1.5 * usual.log_length) / (len(logs) + 1.5)
+        mean = (logs.sum() + 0.7 * usual.log_length) / (len(logs) + 0.7)
         spread = np.sqrt((np.square(logs - mean).sum() + 3 * usual.spread**2) / (len(logs) + 3))
-        adjoining = (strokes[1:, 0] - strokes[:-1, 1] < SHORTEST).sum()
+        adjoining = (strokes[1:, 0] - strokes[:-1, 1] < _SHORTEST).sum()
         return cls(float(mean), float(max(spread, 0.25)), float((adjoining + 0.2) / (len(logs) + 3)))
 
     def length_scores(self) -> Array:
@@ -43,20 +43,17 @@ class Rhythm:
         scores = -0.5 * ((np.log(lengths) - self.log_length) / self.spread) ** 2 - np.log(
             2.5 * lengths * self.spread
         )
-        return np.where(lengths < SHORTEST, -30, scores + COST)
+        return np.where(lengths < _SHORTEST, -30, scores - _COST)
 
 
 def decode(logits: Array, rhythm: Rhythm) -> tuple[Array, Array]:
     """The strokes as rows of (start, end), and the probability of a stroke at each moment."""
-    # Neighbouring moments repeat each other's evidence, the more so in slow and long strokes.
-    inside = INSIDE * np.exp(POWER * min(0, Rhythm().log_length - rhythm.log_length)) * logits[:, 0]
-    probability, starts = _posteriors(
-        inside, EDGE * logits[:, 1], EDGE * logits[:, 2], rhythm.length_scores()
-    )
+    inside, start, end = (logits * _WORTH).T
+    probability, starts = _posteriors(inside, start, end, rhythm.length_scores())
     strokes = [
         piece
-        for start, end in runs(probability > THRESHOLD)
-        if end - start >= SHORTEST
+        for start, end in runs(probability > 0.45)
+        if end - start >= _SHORTEST
         for piece in _split(start, end, starts, rhythm)
     ]
     return np.array(strokes, np.int64).reshape(-1, 2), probability
@@ -64,7 +61,7 @@ def decode(logits: Array, rhythm: Rhythm) -> tuple[Array, Array]:
 
 def _split(start: int, end: int, starts: Array, rhythm: Rhythm) -> list[tuple[int, int]]:
     """Part strokes that run into each other where a new one probably starts."""
-    least = max(SHORTEST, round(np.exp(rhythm.log_length - 1.5 * rhythm.spread)))
+    least = max(_SHORTEST, round(np.exp(rhythm.log_length - 1.5 * rhythm.spread)))
     pieces, todo = [], [(start, end)]
     while todo:
         start, end = todo.pop()
@@ -72,16 +69,12 @@ def _split(start: int, end: int, starts: Array, rhythm: Rhythm) -> list[tuple[in
             least : end - start - least + 1
         ]
         surplus = max(0.0, (np.log(end - start) - rhythm.log_length) / rhythm.spread - 1)
-        if len(nearby) and nearby.max() > SPLIT * (1 - rhythm.adjoining) - SURPLUS * surplus:
+        if len(nearby) and nearby.max() > 0.8 * (1 - rhythm.adjoining) - 0.2 * surplus:
             cut = start + least + int(nearby.argmax())
             todo += [(cut, end), (start, cut)]
         else:
             pieces.append((start, end))
     return pieces
-
-
-SPLIT = 0.8
-SURPLUS = 0.2
 
 
 def _posteriors(inside: Array, start: Array, end: Array, lengths: Array) -> tuple[Array, Array]:
@@ -110,7 +103,7 @@ def _posteriors(inside: Array, start: Array, end: Array, lengths: Array) -> tupl
 
 
 def _forward(opening: Array, closing: Array, lengths: Array) -> tuple[Array, Array]:
-    """The log of the summed scores of all ways up to each moment, and of those whose last stroke ends there."""
+    """Log sums of the scores of all ways up to each moment, and of those with a stroke ending there."""
     longest, backwards = len(lengths), lengths[::-1, None]
     free, closed = np.zeros_like(opening), np.full_like(opening, -np.inf)
     opened = np.full((len(opening) + longest, opening.shape[1]), -1e9)

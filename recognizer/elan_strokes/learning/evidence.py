@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from elan_strokes.arrays import Array, Mask
+from elan_strokes.arrays import Array, Mask, means
 from elan_strokes.learning.svm import Sample
 from elan_strokes.tracking.tracks import to_mask
 
@@ -48,34 +48,31 @@ class Evidence:
         edges: Array = (self.strokes[first - 1, 1] + self.strokes[first, 0]) // 2
         return edges
 
+    def blocks_of(self, moments: Array) -> Array:
+        """Which of the four blocks that an SVM holds out each moment lies in."""
+        return np.searchsorted(self.block_edges(4), moments, side="right")
+
+    def follow(self, time: Mask) -> Mask:
+        """For each example, whether it lies in that time or starts right after it."""
+        result: Mask = means(time, np.column_stack([self.strokes[:, 0] - 3, self.strokes[:, 1]]).clip(0)) > 0
+        return result
+
     def full_gaps(self, suspects: Array) -> Mask:
-        """The gaps between examples that seem annotated in full, since few suspected strokes lie in them."""
-        gaps = np.column_stack([np.append(0, self.strokes[:-1, 1]), self.strokes[:, 0]])
-        gaps[:, 1] = gaps.max(axis=1)
-        touched = np.append(0, self.truth.cumsum())
-        missed = suspects[touched[suspects[:, 1]] == touched[suspects[:, 0]], 0]
-        counts = np.searchsorted(missed, gaps[:, 1]) - np.searchsorted(missed, gaps[:, 0])
-        around = np.convolve(np.minimum(counts, 5), np.ones(9), "full") / np.convolve(
-            np.ones(len(gaps)), np.ones(9)
-        )
-        doubted = np.append(0, (~self.unsure).cumsum())
-        full = (around[4:-4] <= FULL) & (counts <= 3) & (doubted[gaps[:, 1]] == doubted[gaps[:, 0]])
+        """The gaps that seem annotated in full: in and near them, few suspected strokes were skipped."""
+        if not len(self.strokes):
+            return self.truth
+        gaps = np.sort(np.column_stack([np.append(0, self.strokes[:-1, 1]), self.strokes[:, 0]]))
+        skipped = np.diff(np.searchsorted(suspects[means(self.truth, suspects) == 0, 0], gaps))[:, 0]
+        nearby = means(np.minimum(skipped, 5), (np.arange(len(gaps))[:, None] + (-4, 5)).clip(0, len(gaps)))
+        full = (nearby <= 1) & (skipped <= 3) & (means(~self.unsure, gaps) == 0)
         return to_mask(gaps[full], len(self))
 
     def sample(self, weights: Array, most: int) -> Sample:
         """Every other moment at most, spread evenly over the weight of each class."""
-        rows, row_weights = [], []
+        picks = []
         for side in (self.truth, ~self.truth):
-            cumulative = (weights * side).cumsum(dtype=float)
-            step = max(2.0, 2 * cumulative[-1] / most)
-            picks = np.searchsorted(
-                cumulative, np.arange(min(step, cumulative[-1]) / 2, cumulative[-1], step)
-            )
-            rows.append(picks)
-            row_weights.append(np.ones(len(picks)))
-        chosen = np.concatenate(rows)
-        blocks = np.searchsorted(self.block_edges(4), chosen, side="right")
-        return Sample(chosen, self.truth[chosen], np.concatenate(row_weights), blocks)
-
-
-FULL = 1.0
+            so_far = (weights * side).cumsum(dtype=float)
+            step = max(2.0, 2 * so_far[-1] / most)
+            picks.append(np.searchsorted(so_far, np.arange(min(step, so_far[-1]) / 2, so_far[-1], step)))
+        rows = np.concatenate(picks)
+        return Sample(rows, self.truth[rows], self.blocks_of(rows))

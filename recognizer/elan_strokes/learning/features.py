@@ -5,11 +5,12 @@ averaged over motion, not over time, so an hour of sitting still changes nothing
 """
 
 import numpy as np
+from scipy import ndimage
 
 from elan_strokes.arrays import Array, ahead, length, smooth
 from elan_strokes.results import Hand
 from elan_strokes.tracking.flow import Sum
-from elan_strokes.tracking.tracks import SIDES, Person
+from elan_strokes.tracking.tracks import Person
 
 GENERAL = (
     "speed",
@@ -24,16 +25,18 @@ GENERAL = (
 )
 """Signals that mean the same for any gesturer, whichever hand they use. The prior knows only these."""
 
-PERSONAL = ("energy", "rightward", "outward", "right_speed", "left_speed")
-SIGNALS = GENERAL + PERSONAL
+SIGNALS = (*GENERAL, "outward", "other_hand_alone")
 
 CONTEXT = 20
 """How many samples the context reaches each way by default."""
 
 
 def describe(person: Person, hand: Hand) -> Array:
-    """(time, signal), in the order of `SIGNALS`, each with a spread of about 1."""
-    flow = person.flow(hand)
+    """(time, signal), in the order of `SIGNALS`, each with a spread of about 1.
+
+    Both hands are described even for a tier of one, since the tracker sometimes takes one for the other.
+    """
+    flow = person.flow("both")
     speed = smooth(flow.speed, 2)
     pace = _typical(speed, 0.5)
     moving = speed**2 / (speed + 0.5 * pace) + 1e-9
@@ -51,14 +54,10 @@ def describe(person: Person, hand: Hand) -> Array:
         result: Array = np.clip(up / np.sqrt(np.average(up**2, weights=moving) + 0.01), -3, 3)
         return result
 
-    change, energy, power, power_down = (
-        flow.sums[:, name] for name in (Sum.CHANGE, Sum.ENERGY, Sum.POWER, Sum.POWER_DOWN)
-    )
-    velocities = np.hstack(
-        [person.flow(side).velocity for side in ("right", "left") if hand in (side, "both")]
-    )
+    change, power, power_down = (flow.sums[:, name] for name in (Sum.CHANGE, Sum.POWER, Sum.POWER_DOWN))
+    velocities = np.hstack([person.flow("right").velocity, person.flow("left").velocity])
     wandering = np.maximum(smooth(length(smooth(velocities, 0.7)), 3) - length(smooth(velocities, 3)), 0)
-    downs = person.hands[:, SIDES[hand], 1]
+    downs = person.hands[..., 1]
     where_moving = (_held(power_down) + 1e-3 * downs.mean(axis=1)) / (_held(power) + 1e-3)
     signals = {
         "speed": magnitude(flow.speed),
@@ -70,13 +69,17 @@ def describe(person: Person, hand: Hand) -> Array:
         "upper_hand": height(downs.min(axis=1)),
         "lower_hand": height(downs.max(axis=1)),
         "motion_height": height(where_moving),
-        "energy": magnitude(energy, 0.1, _typical(energy, 5)),
-        "rightward": signed(flow.velocity[:, 0]),
         "outward": signed(flow.mean(Sum.OUTWARD)[:, 0]),
-        "right_speed": magnitude(person.flow("right").speed),
-        "left_speed": magnitude(person.flow("left").speed),
+        "other_hand_alone": _other_hand_alone(person, hand),
     }
     return np.column_stack([signals[name] for name in SIGNALS]).astype(np.float32)
+
+
+def _other_hand_alone(person: Person, hand: Hand) -> Array:
+    """From 0 to 1: how far the motion is only that of the hand which the tier is not about."""
+    own, both = (smooth(person.flow(hands).sums[:, Sum.POWER], 4) for hands in (hand, "both"))
+    result: Array = np.clip((0.25 - (own + 0.1) / (both + 0.1)) / 0.15, 0, 1)
+    return result
 
 
 def in_context(signals: Array, reach: float = CONTEXT) -> Array:
@@ -100,6 +103,36 @@ def around_edges(signals: Array) -> Array:
     return np.hstack(
         [*(ahead(sharp, n) for n in (-3, 0, 3)), *(ahead(soft, n) for n in (-8, 8)), smooth(signals, 8)]
     )
+
+
+def movements(signals: Array) -> Array:
+    """For each moment, the whole movement that it is part of, from one low in speed to the next.
+
+    The first column is its top speed.
+    """
+    speed, upper = smooth(signal(signals, "speed"), 1.2), signal(signals, "upper_hand")
+    before, after = (ndimage.maximum_filter1d(speed, 9, origin=origin) for origin in (4, -4))
+    lows = (speed == ndimage.minimum_filter1d(speed, 5)) & (np.maximum(before, after) > speed + 0.4)
+    starts = np.flatnonzero(np.append(True, lows[1:]))
+    lengths = np.diff(starts, append=len(speed))
+    ends = starts + lengths - 1
+    described = [
+        np.maximum.reduceat(speed, starts),
+        np.add.reduceat(speed, starts) / lengths,
+        1.5 * np.log(np.minimum(lengths, 50) / 12),
+        np.arcsinh(np.add.reduceat(signal(signals, "downward"), starts) / 6),
+        np.minimum(upper[starts], upper[ends]),
+        *(values[edge] for values in (upper, speed) for edge in (starts, ends)),
+    ]
+    return np.repeat(np.column_stack(described), lengths, axis=0).astype(np.float32)
+
+
+def signal(signals: Array, name: str) -> Array:
+    return signals[:, SIGNALS.index(name)]
+
+
+def general(signals: Array) -> Array:
+    return signals[:, : len(GENERAL)]
 
 
 def _typical(values: Array, least: float) -> float:

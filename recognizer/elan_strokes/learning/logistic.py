@@ -12,9 +12,8 @@ def fit_logistic(features: Array, truth: Array, weights: Array, expected: Array,
     precision = 1 / np.square(spread)
 
     def loss(coefficients: Array) -> float:
-        logits = features @ coefficients
-        misfit = weights @ (np.logaddexp(0, logits) - truth * logits)
-        return float(misfit + precision @ (coefficients - expected) ** 2 / 2)
+        surprise = float(precision @ (coefficients - expected) ** 2 / 2)
+        return misfit(features @ coefficients, truth, weights) + surprise
 
     coefficients = np.array(expected, float)
     for _ in range(25):
@@ -31,11 +30,14 @@ def fit_logistic(features: Array, truth: Array, weights: Array, expected: Array,
     return coefficients
 
 
-def balanced(truth: Mask, weights: Array | float = 1.0) -> Array:
-    """The weights, scaled so that those of each class add up to a half."""
-    of_true, of_false = (max(float((weights * side).sum()), 1e-9) for side in (truth, ~truth))
-    result: Array = weights * np.where(truth, 0.5 / of_true, 0.5 / of_false)
-    return result
+def misfit(logits: Array, truth: Array, weights: Array) -> float:
+    """The negative log likelihood."""
+    return float(weights @ (np.logaddexp(0, logits) - truth * logits))
+
+
+def balanced(truth: Mask, odds: float = 1.0) -> Array:
+    """Weights that add up to 1, and give the true rows together these odds."""
+    return np.where(truth, odds / max(1, truth.sum()), 1 / max(1, (~truth).sum())) / (1 + odds)
 
 
 def with_constant(*columns: Array) -> Array:

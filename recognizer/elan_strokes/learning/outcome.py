@@ -15,7 +15,8 @@ class Outcome:
     probability: Array
     logits: Array
     """The log odds of a stroke at each moment alone, whatever the sensitivity."""
-    tuning: Tuning
+    tuning: Tuning | None = None
+    """None if no SVM was trained."""
     lag: int = 0
     """How many samples the examples trail the motion."""
     trust: float = 0.0
@@ -27,4 +28,4 @@ class Learner(Protocol):
         """The time that the learner takes as annotated in full."""
 
     def learn(self, evidence: Evidence, start: int, end: int) -> Outcome:
-        """Learn from all the evidence, and find the strokes. Only those from `start` to `end` need be right."""
+        """Learn from all the evidence, and find the strokes from `start` to `end`, or more."""

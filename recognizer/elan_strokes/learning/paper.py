@@ -7,21 +7,21 @@ from scipy.special import expit
 from elan_strokes.arrays import Array, Mask, ahead, runs, smooth
 from elan_strokes.learning.evidence import Evidence
 from elan_strokes.learning.outcome import Outcome
-from elan_strokes.learning.svm import Tuning, fit_svm
+from elan_strokes.learning.svm import Given, Tuning, fit_svm
 
 _REACH = 10
 _NEIGHBOURS = 7
 
 
 class PaperLearner:
-    def __init__(self, corners: Array, visible: Mask, given: Tuning, sensitivity: float) -> None:
-        reach = _REACH if given.reach is None else given.reach
+    def __init__(self, corners: Array, visible: Mask, given: Given, sensitivity: float) -> None:
+        reach = given.get("reach", _REACH)
         steps = np.unique(np.linspace(-reach, reach, _NEIGHBOURS).round().astype(int))
         # Each neighbour stands for the frames around it, so that a wide context skips none.
         corners = smooth(corners, max(0.1, reach / _NEIGHBOURS))
         standard = (corners - corners.mean(axis=0)) / (corners.std(axis=0) + 1e-3)
         self.features = np.hstack([ahead(standard, step) for step in steps])
-        self.tuning = Tuning(reach, given.c or 1.0, given.gamma or 1 / self.features.shape[1])
+        self.tuning = Tuning(reach, 1.0, 1 / self.features.shape[1])._replace(**given)
         self.visible, self.threshold = visible, 2 * (0.5 - sensitivity)
 
     def complete(self, evidence: Evidence) -> Mask:
@@ -31,7 +31,6 @@ class PaperLearner:
         return complete
 
     def learn(self, evidence: Evidence, start: int, end: int) -> Outcome:
-        assert self.tuning.c and self.tuning.gamma
         sample = evidence.sample((self.complete(evidence) | evidence.near()) * 1.0, 2000)
         svm, _ = fit_svm(self.features[sample.rows], sample, self.tuning.c, self.tuning.gamma)
         scores = np.pad(svm.scores(self.features[start:end])[:, -1], (start, len(evidence) - end), "edge")

@@ -8,12 +8,12 @@ from importlib import resources
 import numpy as np
 
 from elan_strokes.arrays import Array, Mask
-from elan_strokes.learning.features import GENERAL, around_edges, in_context
+from elan_strokes.learning.features import GENERAL, around_edges, general, in_context
 from elan_strokes.learning.logistic import balanced, fit_logistic, with_constant
 from elan_strokes.tracking.tracks import to_mask
 
 PARTS = ("inside", "start", "end")
-_SPREAD = 6.0
+_SPREAD = 8.0
 
 
 @dataclass(frozen=True)
@@ -62,6 +62,5 @@ def targets(strokes: Array, count: int) -> list[Mask]:
 
 
 def _features(signals: Array) -> tuple[Array, Array, Array]:
-    general = signals[:, : len(GENERAL)]
-    edges = around_edges(general)
-    return in_context(general), edges, edges
+    edges = around_edges(general(signals))
+    return in_context(general(signals)), edges, edges

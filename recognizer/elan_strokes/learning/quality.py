@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from elan_strokes.arrays import Array, runs
+from elan_strokes.arrays import Array, means, runs
 from elan_strokes.evaluation.scores import FRAME_MS, score
 from elan_strokes.learning.evidence import Evidence
 from elan_strokes.learning.logistic import fit_logistic, with_constant
@@ -17,7 +17,7 @@ from elan_strokes.tracking.tracks import to_mask
 FEWEST_EXAMPLES = 8
 _BLOCKS = 3
 _USUAL_CALIBRATION = np.array([0.8, -0.2])
-"""Slope and constant from a proposal's mean log odds to its confidence. benchmarks/accuracy.py checks them."""
+"""Slope and constant from a proposal's mean log odds to its confidence, as on the benchmark cases."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class Trial:
     def confidence(self, outcome: Outcome, strokes: Array) -> Array:
         """The probability that most of a proposal lies within what the annotator would call a stroke."""
         slope, constant = self.calibration
-        result: Array = 1 / (1 + np.exp(-(max(slope, 0.1) * _means(outcome.logits, strokes) + constant)))
+        result: Array = 1 / (1 + np.exp(-(max(slope, 0.1) * means(outcome.logits, strokes) + constant)))
         return result.clip(0.01, 0.99)
 
 
-def hold_out(learner: Learner, evidence: Evidence, own: int, share: float = 1.0) -> Trial:
+def hold_out(learner: Learner, evidence: Evidence, own: int, share: float | None = None) -> Trial:
     """Test on the first `own` samples, the rest being other recordings. Learn from a `share` of the examples.
 
     Each block is found by a learner that chose everything, its settings too, without that block.
@@ -47,34 +47,33 @@ def hold_out(learner: Learner, evidence: Evidence, own: int, share: float = 1.0)
     for start, end in pairwise([0, *mine.block_edges(_BLOCKS), last]):
         training = evidence.without(start, end)
         left = training.strokes[training.strokes[:, 0] < own]
-        learnt_from.append(max(1, round(share * len(left))))
+        learnt_from.append(max(1, round((share or 1) * len(left))))
         if learnt_from[-1] < len(left):
             training = training.without(left[learnt_from[-1], 0], own)
         outcome = learner.learn(training, start, end)
         strokes = outcome.strokes.clip(start, end)
         found.append(strokes[strokes[:, 1] - strokes[:, 0] > 2])
-        strength.append(_means(outcome.logits, found[-1]))
+        strength.append(means(outcome.logits, found[-1]))
     proposals = np.concatenate(found)
-    touched = _means(to_mask(proposals, len(evidence)), mine.strokes) > 0
-    judged = _means(complete | mine.truth, proposals) > 0.9
+    touched = means(to_mask(proposals, len(evidence)), mine.strokes) > 0
+    judged = means(complete | mine.truth, proposals) > 0.9
     kappa = event_f1 = None
     calibration = _USUAL_CALIBRATION
     # Where only the examples are known, a false alarm cannot be told from a stroke that was left out.
-    flanked = _means(complete, np.column_stack([mine.strokes[:, 0] - 3, mine.strokes[:, 0]]).clip(0)) > 0
-    if flanked.mean() >= 0.7:
+    if mine.follow(complete).mean() >= 0.7:
         scores = score(_spans(mine.strokes), _spans(proposals), _spans(runs(complete | mine.truth)))
         kappa, event_f1 = scores.frames.kappa, scores.events.f1
-        right = _means(mine.truth, proposals[judged]) > 0.5
+        right = means(mine.truth, proposals[judged]) > 0.5
         strengths = with_constant(np.concatenate(strength)[judged])
         calibration = fit_logistic(strengths, right, np.ones(len(right)), calibration, np.array([0.3, 0.5]))
-    count = len(mine.strokes) if share == 1 else round(float(np.mean(learnt_from)))
+    count = len(mine.strokes) if share is None else round(float(np.mean(learnt_from)))
     return Trial(Quality(count, float(touched.mean()), kappa, event_f1), calibration)
 
 
-def _means(values: Array, spans: Array) -> Array:
-    sums = np.diff(np.append(0, values.cumsum(dtype=float))[spans])[:, 0]
-    means: Array = sums / np.maximum(1, spans[:, 1] - spans[:, 0])
-    return means
+def learning_curve(learner: Learner, evidence: Evidence, own: int) -> list[Quality]:
+    """The quality when ever more of the examples outside each block are learnt from."""
+    trials = (hold_out(learner, evidence, own, share) for share in (0.15, 0.3, 0.5, 0.75, 1))
+    return list({trial.quality.strokes: trial.quality for trial in trials if trial.quality}.values())
 
 
 def _spans(samples: Array) -> list[Span]:

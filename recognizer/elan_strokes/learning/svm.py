@@ -1,24 +1,24 @@
 """The RBF SVM, with its kernel as matrix products, and the choice of its settings on blocks of time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
-import sklearn
-from sklearn.svm import SVC
 
 from elan_strokes.arrays import Array, Mask
-from elan_strokes.learning.logistic import balanced
 
 
-@dataclass(frozen=True)
-class Tuning:
-    """None leaves a value to be chosen."""
-
-    reach: float | None = None
+class Tuning(NamedTuple):
+    reach: float
     """Of the context, in samples."""
-    c: float | None = None
-    gamma: float | None = None
+    c: float
+    gamma: float
+
+
+Given = Mapping[str, float]
+"""The fields of a `Tuning` that the user has set."""
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,7 @@ class Sample:
 
     rows: Array
     truth: Mask
-    weights: Array
     blocks: Array
-
-    def __getitem__(self, which: Array) -> "Sample":
-        return Sample(self.rows[which], self.truth[which], self.weights[which], self.blocks[which])
 
 
 @dataclass(frozen=True)
@@ -61,17 +57,19 @@ def kernel(first: Array, second: Array, gamma: float) -> Array:
 
 
 def fit_svm(features: Array, sample: Sample, c: float, gamma: float) -> tuple[Svm, Array]:
-    """The machines, and each row's score from the one that did not see its block. `features` are the rows'."""
+    """The machines for the sample's `features`, and each row's score from the one that did not see it."""
+    from sklearn import config_context, svm  # A second that runs without examples need not wait.
+
     similarity = kernel(features, features, gamma).astype(float)
     machines = sample.blocks.max() + 2
     weights, biases = np.zeros((len(features), machines), np.float32), np.zeros(machines, np.float32)
     for machine in range(machines):
         seen = np.flatnonzero(sample.blocks != machine)
-        truth, given = sample.truth[seen], sample.weights[seen]
+        truth = sample.truth[seen]
         if truth.any() and not truth.all():
-            with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-                fitted = SVC(C=c, kernel="precomputed", tol=0.01).fit(
-                    similarity.take(seen, 0).take(seen, 1), truth, balanced(truth, given) * given.sum()
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                fitted = svm.SVC(C=c, kernel="precomputed", class_weight="balanced", tol=0.01).fit(
+                    similarity.take(seen, 0).take(seen, 1), truth
                 )
             weights[seen[fitted.support_], machine], biases[machine] = (
                 fitted.dual_coef_[0],
@@ -82,15 +80,14 @@ def fit_svm(features: Array, sample: Sample, c: float, gamma: float) -> tuple[Sv
     return Svm(features[used], gamma, weights[used], biases), held_out
 
 
-def choose(given: Tuning, default: Tuning, quality: Callable[[Tuning], float], margin: float) -> Tuning:
+def choose(given: Given, default: Tuning, misfit: Callable[[Tuning], float], margin: float) -> Tuning:
     """Try each open value lower and higher in turn. A change must win by the margin, as examples are few."""
-    chosen = {name: vars(default)[name] if value is None else value for name, value in vars(given).items()}
-    best = None
+    chosen, misfit = default._replace(**given), cache(misfit)
     for name, factor in (("reach", 1.8), ("c", 4.0), ("gamma", 3.0)):
-        if vars(given)[name] is None:
-            best = quality(Tuning(**chosen)) if best is None else best
-            trials = [chosen | {name: chosen[name] * change} for change in (1 / factor, factor)]
-            results = [quality(Tuning(**trial)) for trial in trials]
-            if max(results) > best + margin:
-                best, chosen = max(results), trials[int(np.argmax(results))]
-    return Tuning(**chosen)
+        if name not in given:
+            value = getattr(chosen, name)
+            best = min(
+                (chosen._replace(**{name: other}) for other in (value / factor, value * factor)), key=misfit
+            )
+            chosen = best if misfit(best) < misfit(chosen) - margin else chosen
+    return chosen

@@ -8,28 +8,27 @@ from pathlib import Path
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from elan_strokes.arrays import Array
+from elan_strokes.arrays import Array, runs
 from elan_strokes.errors import StrokesError
-from elan_strokes.examples import Examples, read_examples
-from elan_strokes.labels import listed, mark
+from elan_strokes.examples import read_examples
+from elan_strokes.labels import mark
 from elan_strokes.learning.adaptive import AdaptiveLearner
 from elan_strokes.learning.features import describe
 from elan_strokes.learning.outcome import Learner, Outcome
 from elan_strokes.learning.paper import PaperLearner
-from elan_strokes.learning.prior import Prior, shipped_prior
-from elan_strokes.learning.quality import hold_out
+from elan_strokes.learning.prior import shipped_prior
+from elan_strokes.learning.quality import hold_out, learning_curve
 from elan_strokes.learning.subject import choose_hand, choose_person
-from elan_strokes.learning.svm import Tuning
 from elan_strokes.pipeline import summary
 from elan_strokes.pipeline.lessons import Lesson, add_lessons, find_sources
 from elan_strokes.pipeline.measures import make_curves, measure_strokes
-from elan_strokes.pipeline.proposals import in_free_time
+from elan_strokes.pipeline.proposals import Proposal, in_free_time, other_phases, to_review, with_types
 from elan_strokes.pipeline.recording import Recording, track
 from elan_strokes.pipeline.timing import check_within, settle_offset, stated_offset
 from elan_strokes.progress import Progress, part_of, silent
-from elan_strokes.results import Detection, MediaOffset, Quality, Subject
+from elan_strokes.results import Detection, MediaOffset, Subject
 from elan_strokes.settings import Settings
-from elan_strokes.timeline import Span, Tier, clock, shift, union
+from elan_strokes.timeline import Span, Tier, subtract, union
 from elan_strokes.tracking.tracks import STEP_MS, Tracks
 from elan_strokes.video.source import open_video
 
@@ -55,88 +54,79 @@ def detect(
     examples = read_examples(annotations, reviewed, settings.stroke_labels)
     stated = stated_offset(settings, linked, warnings)
     check_within(source, examples.strokes, stated)
-    if settings.method == "paper" and not examples.strokes:
-        raise StrokesError(
-            "The paper's method needs examples: choose a training tier, or use method adaptive."
-        )
-    others = find_sources(source.path, settings, warnings)
+    if settings.method == "paper":
+        _check_for_paper(settings, bool(examples.strokes))
+    sources = find_sources(source.path, settings, warnings)
 
-    tracked = 0.9 / (1 + len(others))
+    tracked = 0.93 / (1 + len(sources))
     tracks = track(source, settings, part_of(progress, 0, tracked))
     offset = settle_offset(tracks, examples.strokes, stated, warnings)
     recording = Recording(tracks, offset.milliseconds)
-    strokes = recording.evidence(examples).strokes
-    warnings += _unseen(recording, examples, len(strokes))
-    subject = _choose_subject(tracks, strokes, settings)
+    shown = recording.evidence(examples).strokes
+    warnings += summary.on_unseen(recording, len(examples.strokes) - len(shown))
+    subject = _choose_subject(tracks, shown, settings)
     person = tracks.people[subject.person - 1]
     own = Lesson.of(recording, examples, describe(person, subject.hand))
-    lesson, others = add_lessons(own, others, warnings, part_of(progress, tracked, 0.9))
+    lesson, sources = add_lessons(own, sources, warnings, part_of(progress, tracked, 0.93))
 
     # One thread: the products are small, and their rounding must not depend on the number of cores.
     with threadpool_limits(1):
-        progress(0.9, "Learning from the examples")
-        learner = _make_learner(tracks, lesson, settings, shipped_prior())
+        progress(0.93, "Learning from the examples")
+        learner = _make_learner(tracks, lesson, settings)
         outcome = learner.learn(lesson.evidence, 0, len(tracks))
-        progress(0.95, "Testing on held-out examples")
+        progress(0.96, "Testing on held-out examples")
         trial = hold_out(learner, lesson.evidence, len(tracks))
 
-    whole = Span(max(0, -offset.milliseconds), source.duration_ms - offset.milliseconds)
-    whole = replace(whole, end=min(whole.end, int(recording.times[-1]) + STEP_MS // 2))
-    found = in_free_time(
-        recording.spans(outcome.strokes), examples.strokes, [*examples.kept, *reviewed], whole
-    )
-    confidences = trial.confidence(outcome, recording.samples(found)).tolist()
-    label = examples.shared_label if examples.strokes or not others else others[0].examples.shared_label
-    proposals = [(replace(span, label=label), c) for span, c in zip(found, confidences, strict=True)]
-    marked = [replace(span, label=mark(span.label, confidence)) for span, confidence in proposals]
+        free = subtract(recording.seen, [*examples.kept, *reviewed])
+        label = (sources[0].examples if sources and not examples.strokes else examples).shared_label
+        spans = in_free_time(recording.spans(outcome.strokes), examples.strokes, free)
+        found = [replace(span, label=label) for span in spans]
+        phases: list[Proposal] = []
+        if settings.find == "labels" and isinstance(learner, AdaptiveLearner):
+            found = with_types(recording, lesson, found)
+            phases = other_phases(recording, lesson, learner, outcome, found, free)
+    proposals = list(map(Proposal, found, trial.confidence(outcome, recording.samples(found)).tolist()))
+
     used = _as_used(settings, subject, offset, outcome)
-
-    def learning_curve() -> list[Quality]:
-        trials = (
-            hold_out(learner, lesson.evidence, len(tracks), share) for share in (0.15, 0.3, 0.5, 0.75, 0.999)
-        )
-        return list({trial.quality.strokes: trial.quality for trial in trials if trial.quality}.values())
-
+    marked = (replace(each.span, label=mark(each.span.label, each.confidence)) for each in proposals + phases)
+    tiers = [Tier(used.tier_name, tuple(sorted([*examples.kept, *marked])))]
+    settled = [*reviewed, *examples.others, *recording.spans(runs(learner.complete(lesson.evidence)))]
+    most = 0 if settings.method == "paper" else settings.review_next
+    if stretches := to_review(recording, outcome, [*examples.strokes, *found], settled, most):
+        tiers.append(Tier(f"{used.tier_name}-review-next", tuple(stretches)))
     return Detection(
         video=source.path,
         settings=used,
         offset=offset,
         subject=subject,
-        tiers=(Tier(used.tier_name, tuple(sorted([*examples.kept, *marked]))),),
-        strokes=measure_strokes(
-            recording, person, [*((span, None) for span in examples.strokes), *proposals]
-        ),
+        tiers=tuple(tiers),
+        strokes=measure_strokes(recording, person, examples.strokes, proposals),
         reviewed=tuple(union(reviewed)),
         curves=make_curves(recording, person, outcome.probability),
         quality=trial.quality,
         summary=(
             examples.description,
-            *([f"Also learnt from {listed(other.name for other in others)}."] if others else []),
+            *(f"Also learnt from {other.name}." for other in sources),
             f"Media offset: {offset.milliseconds} ms, {offset.reason}.",
-            summary.on_subject(subject, settings, len(strokes) > 0),
-            summary.on_learning(outcome, len(lesson.evidence.strokes)),
-            f"Proposed {len(found)} stroke{'' if len(found) == 1 else 's'} on the tier {used.tier_name}.",
+            summary.on_subject(subject, settings, len(shown) > 0),
+            summary.on_learning(outcome, settings),
+            summary.on_tiers(tiers, len(proposals), len(phases)),
             summary.on_quality(trial.quality),
         ),
         warnings=tuple(warnings),
-        learning_curve=learning_curve,
+        learning_curve=lambda: learning_curve(learner, lesson.evidence, len(tracks)),
     )
 
 
-def _unseen(recording: Recording, examples: Examples, shown: int) -> list[str]:
-    damaged = shift(recording.tracks.damaged, -recording.offset_ms)
-    warnings = []
-    if damaged:
-        stretches = ", ".join(f"{clock(span.start)} to {clock(span.end)}" for span in damaged[:10])
-        more = f" and {len(damaged) - 10} more stretches" if len(damaged) > 10 else ""
-        warnings.append(
-            f"The video is damaged or cut off from {stretches}{more}. Nothing was proposed there."
-        )
-    if missing := len(examples.strokes) - shown:
-        warnings.append(
-            f"The video does not show {missing} of the examples. They were kept, but not learnt from."
-        )
-    return warnings
+def _check_for_paper(settings: Settings, has_examples: bool) -> None:
+    for wrong, reason in (
+        (not has_examples, "needs examples: choose a training tier"),
+        (settings.learn_from, "learns from one video only: clear learn_from"),
+        (settings.find == "labels", "finds only strokes: set find to strokes"),
+        (settings.person or settings.hand != "auto", "tells no people or hands apart: set both to auto"),
+    ):
+        if wrong:
+            raise StrokesError(f"The paper's method {reason}, or use method adaptive.")
 
 
 def _choose_subject(tracks: Tracks, strokes: Array, settings: Settings) -> Subject:
@@ -149,25 +139,23 @@ def _choose_subject(tracks: Tracks, strokes: Array, settings: Settings) -> Subje
     return Subject(person, people, hand)
 
 
-def _make_learner(tracks: Tracks, lesson: Lesson, settings: Settings, prior: Prior) -> Learner:
+def _make_learner(tracks: Tracks, lesson: Lesson, settings: Settings) -> Learner:
     reach = None if settings.context_size is None else settings.context_size / STEP_MS
-    given = Tuning(reach, settings.svm_c, settings.svm_gamma)
+    typed = {"reach": reach, "c": settings.svm_c, "gamma": settings.svm_gamma}
+    given = {name: value for name, value in typed.items() if value is not None}
     if tracks.corners is not None:
         return PaperLearner(tracks.corners, tracks.visible, given, settings.sensitivity)
     visible = np.pad(tracks.visible, (0, len(lesson.signals) - len(tracks)))
-    return AdaptiveLearner(lesson.signals, visible, prior, given, settings.sensitivity)
+    return AdaptiveLearner(lesson.signals, visible, shipped_prior(), given, settings.sensitivity)
 
 
 def _as_used(settings: Settings, subject: Subject, offset: MediaOffset, outcome: Outcome) -> Settings:
-    tuning = outcome.tuning
-    name = "strokes-paper" if settings.method == "paper" else f"strokes-person{subject.person}-{subject.hand}"
-    return replace(
-        settings,
-        tier_name=settings.tier_name or name,
-        person=subject.person,
-        hand=subject.hand,
-        media_offset=offset.milliseconds,
-        context_size=None if tuning.reach is None else round(tuning.reach * STEP_MS),
-        svm_c=tuning.c,
-        svm_gamma=tuning.gamma,
-    )
+    if tuning := outcome.tuning:
+        settings = replace(
+            settings, context_size=round(tuning.reach * STEP_MS), svm_c=tuning.c, svm_gamma=tuning.gamma
+        )
+    name = "strokes-paper"
+    if settings.method != "paper":
+        settings = replace(settings, person=subject.person, hand=subject.hand)
+        name = f"strokes-person{subject.person}-{subject.hand}"
+    return replace(settings, tier_name=settings.tier_name or name, media_offset=offset.milliseconds)

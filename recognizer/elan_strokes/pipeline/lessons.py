@@ -4,6 +4,7 @@ import filecmp
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from elan_strokes.learning.features import describe
 from elan_strokes.learning.subject import choose_hand, choose_person
 from elan_strokes.pipeline.recording import Recording, track
 from elan_strokes.pipeline.timing import fit_of_examples
-from elan_strokes.progress import Progress, part_of
+from elan_strokes.progress import Progress, named, part_of
 from elan_strokes.settings import Settings
 from elan_strokes.timeline import Span
 
@@ -35,26 +36,31 @@ class Source:
     examples: Examples
 
 
+class Mark(NamedTuple):
+    """An annotation, in samples."""
+
+    start: int
+    end: int
+    label: str
+    is_stroke: bool
+
+
 @dataclass(frozen=True)
 class Lesson:
     """Signals, and what is known about them."""
 
     signals: Array
     evidence: Evidence
-    labelled: list[tuple[int, int, str, bool]]
-    """Each annotation's samples and label, and whether it is a stroke."""
+    marks: list[Mark]
 
     @classmethod
     def of(cls, recording: Recording, examples: Examples, signals: Array) -> "Lesson":
-        labelled = [
-            (start, end, span.label.strip(), is_stroke)
-            for spans, is_stroke in (
-                (recording.shown(examples.strokes), True),
-                (recording.shown(examples.others), False),
-            )
+        spans, strokes = recording.shown([*examples.strokes, *examples.others]), set(examples.strokes)
+        marks = [
+            Mark(start, end, span.label.strip(), span in strokes)
             for span, (start, end) in zip(spans, recording.samples(spans).tolist(), strict=True)
         ]
-        return cls(signals, recording.evidence(examples), labelled)
+        return cls(signals, recording.evidence(examples), marks)
 
     def followed_by(self, other: "Lesson", start: int, end: int) -> "Lesson":
         """This one, then a stretch of another. Nothing is learnt or inferred across the seam."""
@@ -72,18 +78,18 @@ class Lesson:
             joined(own.ignored, True, theirs.ignored),
             joined(own.unsure, False, theirs.unsure),
         )
-        labelled = [(a + by, b + by, *rest) for a, b, *rest in other.labelled if a >= start and b <= end]
-        return Lesson(joined(self.signals, False, other.signals), evidence, self.labelled + labelled)
+        marks = [
+            m._replace(start=m.start + by, end=m.end + by)
+            for m in other.marks
+            if start <= m.start < m.end <= end
+        ]
+        return Lesson(joined(self.signals, False, other.signals), evidence, self.marks + marks)
 
 
 def find_sources(video: Path, settings: Settings, warnings: list[str]) -> list[Source]:
     """The tiers that `learn_from` names, but for those of this very video."""
     if not settings.learn_from:
         return []
-    if settings.method == "paper":
-        raise StrokesError(
-            "The paper's method learns from one video only: clear learn_from, or use method adaptive."
-        )
 
     def fit(candidate: Path, annotations: Sequence[Span], offset_ms: int) -> float:
         return fit_of_examples(
@@ -117,9 +123,8 @@ def add_lessons(
     used = []
     for index, source in enumerate(sources):
         part = part_of(progress, index / len(sources), (index + 1) / len(sources))
-        step = f"Learning from {source.video.name}"
         try:
-            tracks = track(source.video, Settings(), lambda share, _, part=part, step=step: part(share, step))  # type: ignore[misc]
+            tracks = track(source.video, Settings(), named(part, f"Learning from {source.video.name}"))
         except StrokesError as error:
             warnings.append(f"Not learnt from {source.name}: {error}")
             continue

@@ -1,11 +1,13 @@
 """The numbers that go with a result: each stroke's hand, speed and size, and the curves."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from elan_strokes.arrays import Array, smooth
 from elan_strokes.learning.subject import hand_of, right_shares
+from elan_strokes.pipeline.proposals import Proposal
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.results import Curves, Stroke
 from elan_strokes.timeline import Span
@@ -17,10 +19,12 @@ def _speeds(person: Person) -> Array:
 
 
 def measure_strokes(
-    recording: Recording, person: Person, strokes: Sequence[tuple[Span, float | None]]
+    recording: Recording, person: Person, examples: Sequence[Span], proposals: Sequence[Proposal]
 ) -> tuple[Stroke, ...]:
-    """From spans with their confidence, which is None for an example."""
-    strokes = sorted(strokes, key=lambda stroke: stroke[0])
+    strokes: list[tuple[Span, float | None]] = [(span, None) for span in examples]
+    strokes = sorted(
+        [*strokes, *((each.span, each.confidence) for each in proposals)], key=lambda pair: pair[0]
+    )
     spans = [span for span, _ in strokes]
     shown, samples, times = set(recording.shown(spans)), recording.samples(spans), recording.times
     speeds, velocities = _speeds(person), [person.flow(side).velocity for side in ("right", "left")]
@@ -29,7 +33,7 @@ def measure_strokes(
         strokes, samples, right_shares(person, samples), strict=True
     ):
         known = span.start, span.end, span.label
-        source = "example" if confidence is None else "proposal"
+        source: Literal["example", "proposal"] = "example" if confidence is None else "proposal"
         if span not in shown:
             measured.append(Stroke(*known, source, confidence, None, None, None, None))
             continue

@@ -1,22 +1,99 @@
-"""Fitting what was found around the user's own work."""
+"""From what the learner found to labelled proposals that fit around the user's own work."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from elan_strokes.timeline import Cover, Span
+import numpy as np
+
+from elan_strokes.labels import fold, phase_of
+from elan_strokes.learning.adaptive import AdaptiveLearner
+from elan_strokes.learning.outcome import Outcome
+from elan_strokes.learning.phases import NOTHING, STROKE, UNKNOWN, phases_around
+from elan_strokes.learning.review import review_next
+from elan_strokes.learning.types import stroke_types
+from elan_strokes.pipeline.lessons import Lesson
+from elan_strokes.pipeline.recording import Recording
+from elan_strokes.timeline import Cover, Span, intersect, subtract
 
 _SHORTEST_MS = 120
 
 
-def in_free_time(
-    found: Iterable[Span], strokes: Sequence[Span], taken: Sequence[Span], whole: Span
-) -> list[Span]:
-    """The parts of the found spans that lie in `whole` and in no `taken` time."""
-    examples, free = Cover(strokes), Cover(Cover(taken).outside(whole))
+@dataclass(frozen=True)
+class Proposal:
+    span: Span
+    confidence: float
+
+
+def in_free_time(found: Sequence[Span], strokes: Sequence[Span], free: Sequence[Span]) -> list[Span]:
+    """The parts of the found spans that lie in free time and are worth an annotation."""
+    examples, room = Cover(strokes), Cover(free)
     typical = sorted(stroke.duration for stroke in strokes)[len(strokes) // 2] if strokes else 0
     return [
         piece
         for span in found
-        for piece in free.inside(span)
+        for piece in room.inside(span)
         # What sticks out of an example is the same stroke with other boundaries, unless it is long.
         if piece.duration >= max(_SHORTEST_MS, typical if examples.overlap(span) else 0)
     ]
+
+
+def with_types(recording: Recording, lesson: Lesson, found: Sequence[Span]) -> list[Span]:
+    """The strokes with the examples' labels, where those differ."""
+    examples = [mark for mark in lesson.marks if mark.is_stroke]
+    spelling = _spellings([(fold(example.label), example.label) for example in examples])
+    if len(spelling) < 2 or not found:
+        return list(found)
+    samples = np.array([(example.start, example.end) for example in examples])
+    types = stroke_types(lesson.signals, samples, [fold(e.label) for e in examples], recording.samples(found))
+    return [replace(span, label=spelling.get(name, "")) for span, name in zip(found, types, strict=True)]
+
+
+def other_phases(
+    recording: Recording,
+    lesson: Lesson,
+    learner: AdaptiveLearner,
+    outcome: Outcome,
+    found: Sequence[Span],
+    free: Sequence[Span],
+) -> list[Proposal]:
+    """The tier's labels for non-strokes, in the free time that the found strokes leave."""
+    others = [(phase_of(mark.label) or fold(mark.label), mark) for mark in lesson.marks if not mark.is_stroke]
+    spelling = _spellings([(name, mark.label) for name, mark in others])
+    if not spelling or outcome.tuning is None:
+        return []
+    names = list(spelling)
+    known = np.where(learner.complete(lesson.evidence), NOTHING, UNKNOWN)
+    for name, mark in others:
+        known[mark.start : mark.end] = NOTHING + 1 + names.index(name)
+    known[lesson.evidence.truth] = STROKE
+    room = Cover(subtract(free, found))
+    return [
+        Proposal(piece, confidence)
+        for start, end, state, confidence in phases_around(
+            learner, outcome.tuning, known, names, recording.mask(found)
+        )
+        for span in recording.spans(np.array([(start, end)]))
+        for piece in room.inside(replace(span, label=spelling[names[state - NOTHING - 1]]))
+        if piece.duration >= 40
+    ]
+
+
+def to_review(
+    recording: Recording, outcome: Outcome, strokes: Sequence[Span], settled: Sequence[Span], most: int | None
+) -> list[Span]:
+    count = len(recording.tracks)
+    most = int(np.clip(count // 1500, 3, 10)) if most is None else most
+    open_time = subtract(recording.seen, settled)
+    stretches = review_next(
+        outcome.probability[:count], recording.samples(strokes), ~recording.mask(open_time), most
+    )
+    return [replace(span, label="review") for span in intersect(recording.spans(stretches), open_time)]
+
+
+def _spellings(labels: Sequence[tuple[str, str]]) -> dict[str, str]:
+    """For each name, the user's commonest way to write it."""
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for name, label in labels:
+        counts[name][label] += 1
+    return {name: count.most_common(1)[0][0] for name, count in counts.items()}

@@ -1,18 +1,18 @@
 """A video's tracks, and the place where annotation time meets their samples."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from elan_strokes.arrays import Array, Mask
+from elan_strokes.arrays import Array, Mask, runs
 from elan_strokes.errors import StrokesError
 from elan_strokes.examples import Examples
 from elan_strokes.learning.evidence import Evidence
 from elan_strokes.progress import Progress, silent
 from elan_strokes.settings import Settings
-from elan_strokes.timeline import Span, shift
+from elan_strokes.timeline import Span, intersect, shift
 from elan_strokes.tracking.adaptive import AdaptiveTracker
 from elan_strokes.tracking.paper import PaperTracker
 from elan_strokes.tracking.run import measure
@@ -36,7 +36,8 @@ def track(video: Path | Video, settings: Settings, progress: Progress = silent) 
     """Follow everybody through the video, or read their tracks from the cache."""
     video = video if isinstance(video, Video) else open_video(video)
     tracker = tracker_for(video, settings)
-    return assemble(measure(video, tracker, progress), tracker.size)
+    tracks = assemble(measure(video, tracker, progress), tracker.size)
+    return replace(tracks, end_ms=min(tracks.end_ms, video.duration_ms))
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ class Recording:
     def times(self) -> Array:
         """Of the middle of each sample."""
         return STEP_MS * np.arange(len(self.tracks)) + STEP_MS // 2 - self.offset_ms
+
+    @property
+    def seen(self) -> list[Span]:
+        """The annotation time that the video shows."""
+        start, end = max(0, -self.offset_ms), self.tracks.end_ms - self.offset_ms
+        return intersect(self.spans(runs(self.tracks.visible)), [Span(start, end)])
 
     def samples(self, spans: Iterable[Span]) -> Array:
         return to_samples(shift(spans, self.offset_ms), len(self.tracks))

@@ -1,9 +1,13 @@
 """A run in plain words."""
 
+from collections.abc import Sequence
+
 from elan_strokes.learning.outcome import Outcome
 from elan_strokes.learning.quality import FEWEST_EXAMPLES
+from elan_strokes.pipeline.recording import Recording
 from elan_strokes.results import Quality, Subject
 from elan_strokes.settings import Settings
+from elan_strokes.timeline import Tier, clock, shift
 from elan_strokes.tracking.tracks import STEP_MS
 
 
@@ -25,17 +29,43 @@ def on_subject(subject: Subject, settings: Settings, has_examples: bool) -> str:
     return f"{sentence} {why}; to change it, set {' or '.join(open_choices)}."
 
 
-def on_learning(outcome: Outcome, examples: int) -> str:
-    if not examples:
+def on_learning(outcome: Outcome, settings: Settings) -> str:
+    if outcome.tuning is None:
         return "With no examples, the proposals rest on what strokes look like in general."
+    if outcome.trust < 0.15:
+        unlike = "" if settings.method == "paper" else ", which are unlike strokes in general"
+        return f"The proposals rest on the examples{unlike}."
+    sentence = "The proposals rest on the examples and on what strokes look like in general."
     lag = outcome.lag * STEP_MS
-    habit = f" Your strokes lie about {abs(lag)} ms {'after' if lag > 0 else 'before'} the motion, and so do the proposals."
-    basis = (
-        "alone"
-        if outcome.trust < 0.1
-        else f"({1 - outcome.trust:.0%}) and on what strokes look like in general"
-    )
-    return f"The proposals rest on the examples {basis}.{habit if abs(lag) >= 120 and outcome.trust >= 0.1 else ''}"
+    if abs(lag) < 120:
+        return sentence
+    side = "after" if lag > 0 else "before"
+    return f"{sentence} Your strokes lie about {abs(lag)} ms {side} the motion, and so do the proposals."
+
+
+def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int) -> str:
+    more = f" and {_count(phases, 'other annotation')}" if phases else ""
+    sentence = f"Proposed {_count(strokes, 'stroke')}{more} on the tier {tiers[0].name}."
+    if len(tiers) == 1:
+        return sentence
+    return f"{sentence} Corrections teach the most in the stretches on {tiers[1].name}."
+
+
+def on_unseen(recording: Recording, missing: int) -> list[str]:
+    """Warnings about damage, and about examples that the video does not show."""
+    damaged = shift(recording.tracks.damaged, -recording.offset_ms)
+    warnings = []
+    if damaged:
+        stretches = ", ".join(f"{clock(span.start)} to {clock(span.end)}" for span in damaged[:10])
+        more = f" and {len(damaged) - 10} more stretches" if len(damaged) > 10 else ""
+        warnings.append(
+            f"The video is damaged or cut off from {stretches}{more}. Nothing was proposed there."
+        )
+    if missing:
+        warnings.append(
+            f"The video does not show {missing} of the examples. They were kept, but not learnt from."
+        )
+    return warnings
 
 
 def on_quality(quality: Quality | None) -> str:
@@ -45,7 +75,12 @@ def on_quality(quality: Quality | None) -> str:
         f"When they were held out, {quality.found:.0%} of your {quality.strokes} examples were found again"
     )
     if quality.kappa is None:
-        return f"{found}. To count false alarms too, mark a stretch that you have checked in full on a reviewed tier."
+        return f"{found}. To count false alarms too, give a reviewed tier."
     verdict = "good" if quality.kappa >= 0.6 else "fair" if quality.kappa >= 0.4 else "poor"
     advice = " More examples should help." if verdict == "poor" else ""
-    return f"Expected quality: {verdict}. {found} (kappa {quality.kappa:.2f}, event F1 {quality.event_f1:.2f}).{advice}"
+    scores = f"kappa {quality.kappa:.2f}, event F1 {quality.event_f1:.2f}"
+    return f"Expected quality: {verdict}. {found} ({scores}).{advice}"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -23,7 +23,7 @@ def stated_offset(settings: Settings, linked: MediaOffset | None, warnings: list
         return linked
     if linked and linked.milliseconds != settings.media_offset:
         warnings.append(
-            f"media_offset is {settings.media_offset} ms, but the document's offset is {linked.milliseconds} ms "
+            f"media_offset is {settings.media_offset} ms, but the document has {linked.milliseconds} ms "
             f"({linked.reason}). Set media_offset to auto unless you mean to differ."
         )
     return MediaOffset(settings.media_offset, "as given in media_offset")
@@ -70,7 +70,7 @@ def _fits_elsewhere(alignment: Alignment) -> bool:
 def fit_of_examples(
     video: Path, annotations: Sequence[Span], settings: Settings, offset_ms: int, progress: Progress = silent
 ) -> float:
-    """How clearly the examples coincide with the motion in this video: about 1 by chance, 3 or more clearly."""
+    """How well the examples coincide with this video's motion: about 1 by chance, 3 or more clearly."""
     recording = Recording(track(video, settings, progress), offset_ms)
     shown = recording.shown(read_examples(annotations, (), settings.stroke_labels).strokes)
     return align(recording.tracks, recording.samples(shown)).fit if shown else 0.0

@@ -19,11 +19,11 @@ from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
 
-_VERSION = 1
+_VERSION = 2
 """Raise this with every change to what the tracker measures, so that cached tracks miss."""
 
 _PIXELS = 110_000
-_HANGING_HANDS = np.float32([(-0.4, 1.5), (0.4, 1.5)])
+_HANGING_HANDS = np.array([(-0.4, 1.5), (0.4, 1.5)], np.float32)
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,6 @@ class AdaptiveTracker:
         table = skin_table(self.plausible_skin + 1e-4, colours)
         skin = skin_maps(motion, table)
         points = motion.points(skin)
-        seconds = np.diff([frame.time_ms for frame in frames], prepend=0).astype(np.float32) / 1000
         lively, last_hands = state.get("lively"), state.get("hands", np.empty((0, 2, 2), np.float32))
         sightings: list[Sighting] = []
         for start, end in pairwise(sorted({1, *np.flatnonzero(motion.cuts[1:]) + 1, len(frames)})):
@@ -93,7 +92,7 @@ class AdaptiveTracker:
             in_scene = Points(*(values[start:end] for values in vars(points).values()))
             patches = find_patches(skin[start:end], lively)
             seen = [
-                _sight(body, bodies, scene, in_scene, patches, seconds[start:end], last_hands)
+                _sight(body, bodies, scene, in_scene, patches, motion.seconds[start:end], last_hands)
                 for body in bodies
             ]
             last_hands = np.array([sighting.parts[-1, :2] for sighting in seen], np.float32).reshape(-1, 2, 2)
@@ -113,7 +112,7 @@ def _sight(
     seconds: Array,
     last_hands: Array,
 ) -> Sighting:
-    origin = np.float32([body.centre, body.top])
+    origin = np.array([body.centre, body.top], np.float32)
 
     def relative(position: Array) -> Array:
         result: Array = (position - origin) / body.width
@@ -123,7 +122,7 @@ def _sight(
         x, y = np.moveaxis(relative(position), -1, 0)
         distances = [abs(position[..., 0] - other.centre) / other.width**0.5 for other in everybody]
         result: Array = (
-            (np.argmin(distances, axis=0) == everybody.index(body)) & (abs(x) < 2) & (-0.8 < y) & (y < 3)
+            (np.argmin(distances, axis=0) == everybody.index(body)) & (abs(x) < 2) & (y > -0.8) & (y < 3)
         )
         return result
 
@@ -138,7 +137,7 @@ def _sight(
     )
     own_hands = [hands for hands in last_hands if owned(hands).any()]
     start = relative(own_hands[0]) if own_hands else np.full((2, 2), np.nan, np.float32)
-    face = follow_face(patches, relative(np.float32([body.face_x, body.face_y])))
+    face = follow_face(patches, relative(np.array([body.face_x, body.face_y], np.float32)))
     hands = follow_hands(points, patches, face, seconds, start)
     steps = np.arange(len(hands))
     guessed = resample(steps, steps, hands, np.nan)

@@ -43,9 +43,11 @@ def follow_face(patches: Patches, usual: Array) -> Array:
     return face
 
 
-def off_face(position: Array, face: Array) -> Array:
+def off_face(position: Array, face: Array, size: float = 1.0) -> Array:
     """0 on the face and 1 elsewhere."""
-    distance = length((position - np.nan_to_num(face, nan=-9)[:, None]) / np.float32([0.22, 0.31]))
+    distance = (
+        length((position - np.nan_to_num(face, nan=-9)[:, None]) / np.array([0.22, 0.31], np.float32)) / size
+    )
     result: Array = 1 - np.exp(-0.5 * np.square(distance**2))
     return result
 
@@ -57,9 +59,9 @@ def trust(points: Points) -> Array:
 
 
 def follow_hands(points: Points, patches: Patches, face: Array, seconds: Array, start: Array) -> Array:
-    """(frame, hand, xy), the gesturer's right hand first, NaN when hidden. `start` is where they last were."""
+    """(frame, hand, xy), the gesturer's right first, NaN when hidden. `start` is where they last were."""
     candidates = _find_candidates(points, patches, face)
-    rewards = _pair_rewards(candidates)
+    rewards = _pair_rewards(candidates) * np.minimum(seconds / 0.04, 3)[:, None, None]
     from_start = np.minimum(_cost_of_jump(length(candidates.position[0] - start[:, None])), 2 * _HIDING_COST)
     from_start[:, -1] = _HIDING_COST
     rewards[0] -= np.add.outer(*np.where(np.isnan(start[:, :1]), 0, from_start))
@@ -94,7 +96,7 @@ def _centres_of_motion(position: Array, energy: Array) -> Array:
 def _find_candidates(points: Points, patches: Patches, face: Array) -> _Candidates:
     weight = trust(points)
     energy = weight * np.minimum(length(points.velocity), 4) ** 1.5
-    energy *= 0.25 + 0.75 * off_face(points.position, face)
+    energy *= 0.15 + 0.85 * off_face(points.position, face)
     centres = _centres_of_motion(points.position, energy)
     position = np.concatenate([patches.position, centres], axis=1)
     exists = np.column_stack([patches.strength > 0, *[energy.any(axis=1)] * 2])
@@ -102,14 +104,17 @@ def _find_candidates(points: Points, patches: Patches, face: Array) -> _Candidat
     regions = np.take_along_axis(patches.region, on_patch.argmax(axis=2), 1) * (on_patch.max(axis=2) > 0.5)
 
     not_face = off_face(position, face)
-    skin = np.pad(patches.strength, ((0, 0), (0, 2))) * not_face
+    skin = np.pad(patches.strength, ((0, 0), (0, 2))) * off_face(
+        position, face + np.array([0, 0.05], np.float32), 1.3
+    )
     skin = np.minimum(skin / (np.quantile(skin.max(axis=1), 0.6) + 0.02), 1)
     near = _nearness(position, points.position, 0.17)
     motion = (near @ energy[..., None])[..., 0]
     moving = 3 * motion / (motion + np.quantile(motion.max(axis=1), 0.75) + 0.3)
     near *= weight[:, None]
     velocity = near @ points.velocity / (near.sum(axis=2, keepdims=True) + 0.5)
-    reward = np.where(exists, 0.8 * np.sqrt(skin) + moving - 0.3 + 0.1 * not_face, -5)
+    too_low = np.maximum(position[..., 1] - 2.3, 0)
+    reward = np.where(exists, 0.8 * skin**0.6 + moving - 0.25 - 0.4 * (1 - not_face) - too_low, -5)
 
     best = np.arange(len(reward))[:, None], np.argsort(-reward, axis=1)[:, :_CANDIDATES]
     columns = (position, velocity, reward, moving, np.column_stack([patches.region, regions]))
@@ -129,7 +134,7 @@ def _pair_rewards(candidates: _Candidates) -> Array:
     heading = candidates.velocity / (length(candidates.velocity)[..., None] + 0.05)
     together = np.maximum(heading @ heading.transpose(0, 2, 1), 0) * _nearness(position, position, 0.7)
     counted_twice = np.maximum(
-        0.95 * joined * _lesser(np.maximum(reward, 0)), together * _lesser(candidates.moving)
+        0.9 * joined * _lesser(np.maximum(reward, 0)), together * _lesser(candidates.moving)
     )
     penalty = crossed + counted_twice
     penalty[:, -1] = penalty[:, :, -1] = 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import cv2
 import numpy as np
@@ -37,14 +38,20 @@ class Motion:
 
     def __init__(self, frames: Sequence[Frame]) -> None:
         self.frames = frames
-        self._camera = _follow_camera([frame.yuv[0] for frame in frames])
+        self.seconds = np.diff([frame.time_ms for frame in frames]).astype(np.float32) / 1000
+        self.seconds = np.append(self.seconds[:1], self.seconds)
+        self._camera = _follow_camera([frame.yuv[0] for frame in frames], self.frames_in(0.5))
         steps = [self.change(index, index - 1) for index in range(1, len(frames))]
         self.changes: Array = np.array([steps[0], *steps])
         changed = (self.changes > 7).mean(axis=(1, 2))
-        self.jumps: Mask = changed > 2 * ndimage.median_filter(changed, 5, mode="mirror") + 0.02
+        usual = ndimage.median_filter(changed[1:], 5, mode="mirror")
+        self.jumps: Mask = np.append(False, changed[1:] > 2 * usual + 0.02)
         """Where the picture jumps, as at an edit, so that nothing can be followed."""
         self.cuts: Mask = self.jumps & (changed > 0.25)
         """The jumps to another shot."""
+
+    def frames_in(self, seconds: float) -> int:
+        return max(1, round(seconds / float(np.minimum(self.seconds, 0.2).mean())))
 
     def planes(self, index: int, seen_from: int) -> Planes:
         """A frame as it would look with the camera where it was at another frame."""
@@ -63,12 +70,14 @@ class Motion:
 
     def difference(self, index: int, other: int) -> Array:
         """How much each pixel of a frame differs in another frame."""
-        return cv2.add(*map(cv2.absdiff, self.planes(index, index), self.planes(other, index)))
+        luma, red = map(cv2.absdiff, self.planes(index, index), self.planes(other, index))
+        return cv2.add(luma, red)
 
     def change(self, index: int, other: int) -> Array:
         """The difference in cells, where there is an edge. Changing light also changes the flat parts."""
         planes = self.planes(index, index)
-        edges = cv2.add(*(cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _NEIGHBOURS) for plane in planes))
+        luma, red = (cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _NEIGHBOURS) for plane in planes)
+        edges = cv2.add(luma, red)
         return in_cells(cv2.min(self.difference(index, other), cv2.add(edges, edges)))
 
     def points(self, skin: Array) -> Points:
@@ -91,22 +100,21 @@ class Motion:
             chosen = np.flatnonzero(used[index])
             here = position[index, chosen]
             there, used[index, chosen] = follow_both_ways(now, before, here)
-            elapsed = self.frames[index].time_ms - self.frames[index - 1].time_ms
-            velocity[index, chosen] = (here - there) * (1000 / elapsed)
+            velocity[index, chosen] = (here - there) / self.seconds[index]
         cell = np.arange(count)[:, None], np.minimum(y, rows - 1), np.minimum(x, columns - 1)
         return Points(position, velocity, (self.changes[cell] * used).astype(np.float32), skin[cell])
 
 
-def in_cells(picture: Array) -> Array:
-    rows, columns = (max(1, size // CELL) for size in picture.shape)
-    whole = picture[: rows * CELL, : columns * CELL]
+def in_cells(picture: Array, cell: int = CELL) -> Array:
+    rows, columns = (max(1, size // cell) for size in picture.shape)
+    whole = picture[: rows * cell, : columns * cell]
     return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
 def follow(source: Array, target: Array, points: Array) -> tuple[Array, Mask]:
     """Pyramidal Lucas-Kanade: where the points are in the target, and which of them were found."""
     moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        source, target, points, np.empty_like(points), winSize=(11, 11), maxLevel=3, criteria=(3, 8, 0.05)
+        source, target, points, np.empty_like(points), winSize=(8, 8), maxLevel=3, criteria=(3, 8, 0.05)
     )
     return moved, found.ravel() > 0
 
@@ -118,19 +126,26 @@ def follow_both_ways(source: Array, target: Array, points: Array) -> tuple[Array
     return moved, found & (length(back - points) < 0.5 + 0.3 * length(moved - points))
 
 
-def _follow_camera(pictures: Sequence[Array]) -> list[Array]:
+def _follow_camera(pictures: Sequence[Array], stride: int) -> list[Array]:
     """For each frame, the shift, turn and zoom that most of a thin spread of corners made to reach it."""
     moves = [_STILL_CAMERA] * len(pictures)
-    for first in range(1, len(pictures), 25):
-        spacing = pictures[first].size ** 0.5 / 16
-        corners = cv2.goodFeaturesToTrack(cv2.pyrDown(pictures[first]), 30, 0.005, spacing)
+    for first in range(0, len(pictures) - 1, stride):
+        halves = cache(lambda index: cv2.pyrDown(pictures[index]))
+        corners = cv2.goodFeaturesToTrack(halves(first), 30, 0.005, halves(first).size ** 0.5 / 8)
         if corners is None or len(corners) < 8:
             continue
-        corners = 2 * corners.reshape(-1, 2)
-        for index in range(first, min(first + 25, len(pictures))):
-            moved, _ = follow(pictures[index - 1], pictures[index], corners)
-            if (length(moved - corners) < 0.08).mean() < 0.3:
-                move, _ = cv2.estimateAffinePartial2D(corners, moved, ransacReprojThreshold=0.5)
+        corners, last = corners.reshape(-1, 2), min(first + stride, len(pictures) - 1)
+        # Most cameras stand on a tripod, which one look across the whole stride shows.
+        if _mostly_still(corners, follow(halves(first), halves(last), corners)[0]):
+            continue
+        for index in range(first + 1, last + 1):
+            moved, _ = follow(halves(index - 1), halves(index), corners)
+            if not _mostly_still(corners, moved):
+                move, _ = cv2.estimateAffinePartial2D(2 * corners, 2 * moved, ransacReprojThreshold=0.5)
                 if move is not None and 0.8 < np.linalg.det(move[:, :2]) < 1.25:
                     moves[index] = np.vstack([move, (0, 0, 1)])
     return moves
+
+
+def _mostly_still(corners: Array, moved: Array) -> bool:
+    return bool((length(moved - corners) < 0.06).mean() >= 0.3)

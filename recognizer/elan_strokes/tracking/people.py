@@ -9,8 +9,8 @@ from scipy import ndimage
 from elan_strokes.arrays import Array
 from elan_strokes.tracking.motion import CELL, Motion
 
-_LAG = 10
-"""Frames between the two pictures that are compared: long enough for a slow sway to show."""
+_LAG = 0.4
+"""Seconds between the two pictures that are compared: long enough for a slow sway to show."""
 
 
 class Body(NamedTuple):
@@ -25,14 +25,15 @@ class Body(NamedTuple):
 
 def liveliness(motion: Motion, scene: range, earlier: Array | None) -> Array:
     """How often each cell changes. A quiet scene says little, so it keeps most of the earlier map."""
-    lag = min(_LAG, len(scene) - 1)
-    pairs = [i for i in scene[lag::6] if not motion.jumps[i - lag + 1 : i + 1].any()]
+    lag = min(motion.frames_in(_LAG), len(scene) - 1)
+    pairs = [i for i in scene[lag :: motion.frames_in(0.32)] if not motion.jumps[i - lag + 1 : i + 1].any()]
     changes = [motion.change(index, index - lag) for index in pairs]
-    stirred = [change > max(4, 3 * np.median(change)) for change in changes]
-    own: Array = np.mean(stirred or [np.zeros(motion.changes.shape[1:])], axis=0, dtype=np.float32)
+    own = np.zeros(motion.changes.shape[1:], np.float32)
+    for change in changes:
+        own += (change > max(4, 3 * np.median(change))) / len(changes)
     if earlier is None:
         return own
-    evidence = float(own.sum()) * len(scene) / 250
+    evidence = float(own.sum()) * len(scene) / motion.frames_in(10)
     share = evidence / (evidence + 0.5 * float(earlier.sum()) + 1e-6)
     mixed: Array = share * own + (1 - share) * earlier
     return mixed
@@ -78,9 +79,9 @@ def _valleys(heights: Array) -> list[int]:
 
 
 def _measure(silhouette: Array, lively: Array, steady_skin: Array) -> Body:
-    y, x = (axis + 0.5 for axis in np.indices(silhouette.shape, sparse=True))
+    y, x = np.arange(len(silhouette))[:, None] + 0.5, np.arange(silhouette.shape[1]) + 0.5
     mass = (silhouette * np.sqrt(lively)).sum(axis=0).cumsum()
-    left, centre, right = np.interp([0.15, 0.5, 0.85], mass / mass[-1], x[0] + 0.5)
+    left, centre, right = np.interp([0.15, 0.5, 0.85], mass / mass[-1], x + 0.5)
     width = max(2.0, 1.25 * (right - left))
     central = np.exp(-0.5 * ((x - centre) / (0.4 * width)) ** 2)
     row_widths = (silhouette * central).sum(axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import ndimage
 
 from elan_strokes.arrays import Array
-from elan_strokes.tracking.motion import Motion, in_cells
+from elan_strokes.tracking.motion import CELL, Motion, in_cells
 from elan_strokes.video.frames import frame_at
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
@@ -61,10 +61,11 @@ def skin_in(video: Video, region: Region, size: tuple[int, int]) -> Array:
 def count_colours(motion: Motion, earlier: Array | None) -> Array:
     """Two rows of counts: of the colours that move fast, and of all colours."""
     counts = np.zeros((2, COLOURS), np.float32) if earlier is None else _MEMORY * earlier
-    for index in range(2, len(motion.frames) - 2, 6):
-        if not motion.jumps[index - 1 : index + 3].any():
+    lag = motion.frames_in(0.08)
+    for index in range(lag, len(motion.frames) - lag, motion.frames_in(0.32)):
+        if not motion.jumps[index - lag + 1 : index + lag + 1].any():
             # What differs both from before and from after is the mover, not the background that it bares.
-            passing = cv2.min(motion.difference(index, index - 2), motion.difference(index, index + 2))
+            passing = cv2.min(motion.difference(index, index - lag), motion.difference(index, index + lag))
             codes = colour_codes(motion.frames[index].yuv)
             counts[0] += np.bincount(codes[cv2.blur(passing, (5, 5)) > 13], minlength=COLOURS)
             counts[1] += 4 * np.bincount(codes[::2, ::2].ravel(), minlength=COLOURS)
@@ -87,6 +88,9 @@ def skin_picture(yuv: Array, table: Array) -> Array:
 
 def skin_maps(motion: Motion, table: Array) -> Array:
     """The share of skin in each cell of each frame. Thin lines are mixed colours along edges, not skin."""
-    square = np.ones((2, 2), np.uint8)
-    maps = [in_cells(cv2.erode(skin_picture(frame.yuv, table), square)) for frame in motion.frames]
+    maps = []
+    for frame in motion.frames:
+        # Two pixels of every four are enough.
+        halves = (skin_picture(frame.yuv[:, start::2, start::2], table) for start in (0, 1))
+        maps.append(in_cells(cv2.min(*halves), CELL // 2))
     return np.array(maps, np.float32) / 255

@@ -41,6 +41,7 @@ class Tracks:
     """From the picture's left. There is at least one, who never moves if nobody was found."""
     visible: Mask
     """False before the first frame and in damaged stretches."""
+    end_ms: int
     damaged: tuple[Span, ...]
     corners: Array | None
     """The paper's features, if its tracker ran."""
@@ -67,7 +68,8 @@ def assemble(measured: Measurements, size: tuple[int, int]) -> Tracks:
     """Link the sightings in all scenes into people, and put their movements on the even steps."""
     arrays = measured.arrays
     before, now, followed, cut = arrays["steps"].T
-    count = int(now[-1]) // STEP_MS + 1
+    end_ms = int(now[-1] + np.median(now - before).clip(max=100))
+    count = -(-end_ms // STEP_MS)
     times = STEP_MS * (np.arange(count) + 0.5)
     visible = ~to_mask(to_samples(measured.damaged, count), count) & (times >= before[0])
     starts, lengths = arrays["scenes"].T
@@ -99,11 +101,11 @@ def assemble(measured: Measurements, size: tuple[int, int]) -> Tracks:
             Person(
                 resample(times, now, hands, default=1.5),
                 resample(times, middles[moved], sums[moved]) * visible[:, None, None],
-                parts[shown] / np.float32(size),
+                parts[shown] / np.array(size, np.float32),
             )
         )
     corners = resample(times, middles, arrays["corners"]) if "corners" in arrays else None
-    return Tracks(tuple(people), visible, measured.damaged, corners)
+    return Tracks(tuple(people), visible, end_ms, measured.damaged, corners)
 
 
 def _link(starts: Array, lengths: Array, bodies: Array, energy: Array) -> list[Array]:
