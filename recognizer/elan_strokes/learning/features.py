@@ -14,7 +14,6 @@ from elan_strokes.tracking.tracks import Person
 
 GENERAL = (
     "speed",
-    "change",
     "downward",
     "vertical",
     "acceleration",
@@ -37,12 +36,13 @@ def describe(person: Person, hand: Hand) -> Array:
     Both hands are described even for a tier of one, since the tracker sometimes takes one for the other.
     """
     flow = person.flow("both")
-    speed = smooth(flow.speed, 2)
-    pace = _typical(speed, 0.5)
+    speed = smooth(flow.speed.astype(float), 2.8)
+    # The floor keeps the noise of somebody who never moves small.
+    pace = max(0.5, float(speed @ speed / (speed.sum() + 1e-9)))
     moving = speed**2 / (speed + 0.5 * pace) + 1e-9
 
-    def magnitude(values: Array, floor: float = 0.25, unit: float = pace) -> Array:
-        result: Array = 1.6 * np.log((values / unit + floor) / (0.5 + floor))
+    def magnitude(values: Array, floor: float = 0.25) -> Array:
+        result: Array = 1.6 * np.log((values / pace + floor) / (0.5 + floor))
         return result
 
     def signed(values: Array) -> Array:
@@ -54,17 +54,16 @@ def describe(person: Person, hand: Hand) -> Array:
         result: Array = np.clip(up / np.sqrt(np.average(up**2, weights=moving) + 0.01), -3, 3)
         return result
 
-    change, power, power_down = (flow.sums[:, name] for name in (Sum.CHANGE, Sum.POWER, Sum.POWER_DOWN))
+    power, power_down = flow.sums[:, Sum.POWER], flow.sums[:, Sum.POWER_DOWN]
     velocities = np.hstack([person.flow("right").velocity, person.flow("left").velocity])
     wandering = np.maximum(smooth(length(smooth(velocities, 0.7)), 3) - length(smooth(velocities, 3)), 0)
     downs = person.hands[..., 1]
     where_moving = (_held(power_down) + 1e-3 * downs.mean(axis=1)) / (_held(power) + 1e-3)
     signals = {
         "speed": magnitude(flow.speed),
-        "change": magnitude(change, 0.1, _typical(change, 30)),
         "downward": signed(flow.velocity[:, 1]),
         "vertical": magnitude(2 * abs(smooth(flow.velocity[:, 1], 3)), 0.2),
-        "acceleration": magnitude(4 * length(smooth(velocities, 1, order=1))),
+        "acceleration": magnitude(5 * length(smooth(velocities, 1.5, order=1))),
         "back_and_forth": magnitude(3 * wandering),
         "upper_hand": height(downs.min(axis=1)),
         "lower_hand": height(downs.max(axis=1)),
@@ -133,12 +132,6 @@ def signal(signals: Array, name: str) -> Array:
 
 def general(signals: Array) -> Array:
     return signals[:, : len(GENERAL)]
-
-
-def _typical(values: Array, least: float) -> float:
-    """The mean of the values, each weighted by itself. `least` keeps a still person's noise small."""
-    values = smooth(values.astype(float), 2)
-    return max(least, float(values @ values / (values.sum() + 1e-9)))
 
 
 def _held(values: Array) -> Array:

@@ -53,7 +53,7 @@ def corners_at(tracker: AdaptiveTracker, excerpt: Excerpt, index: int) -> tuple[
         places, velocities = tracker.corners(excerpt.frames[index - 1], excerpt.frames[index])
     else:
         points = tracker.analyse(excerpt.frames, {}).points
-        used = points.change[index] > 0
+        used = (points.change[index] > 0) & ~points.lost[index]
         places, velocities = points.position[index, used], points.velocity[index, used]
     return places / tracker.size, velocities / tracker.size
 

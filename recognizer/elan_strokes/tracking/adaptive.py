@@ -19,7 +19,7 @@ from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
 
-_VERSION = 2
+_VERSION = 3
 """Raise this with every change to what the tracker measures, so that cached tracks miss."""
 
 _PIXELS = 110_000
@@ -141,5 +141,6 @@ def _sight(
     hands = follow_hands(points, patches, face, seconds, start)
     steps = np.arange(len(hands))
     guessed = resample(steps, steps, hands, np.nan)
-    sums = sum_by_hand(points, np.where(np.isnan(guessed), _HANGING_HANDS, guessed), face, seconds)
+    velocities = np.nan_to_num(np.diff(hands, axis=0, prepend=hands[:1])).clip(-0.8, 0.8) / seconds[:, None, None]
+    sums = sum_by_hand(points, np.where(np.isnan(guessed), _HANGING_HANDS, guessed), velocities, face)
     return Sighting(scene, body, np.concatenate([hands, face[:, None]], axis=1) * body.width + origin, sums)

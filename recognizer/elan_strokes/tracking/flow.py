@@ -21,13 +21,11 @@ class Sum(IntEnum):
     ACROSS = 2
     DOWN = 3
     OUTWARD = 4
-    ENERGY = 5
-    CHANGE = 6
-    POWER = 7
-    POWER_DOWN = 8
+    POWER = 5
+    POWER_DOWN = 6
 
 
-POWER_OF_WIDTH = np.array([0, 1, 1, 1, 1, 1, 0, 0, 1], np.float32)
+POWER_OF_WIDTH = np.array([0, 1, 1, 1, 1, 0, 1], np.float32)
 """Which sums are proportional to the unit of length."""
 
 
@@ -50,12 +48,18 @@ class Flow:
         return self.mean(Sum.ACROSS, Sum.DOWN)
 
 
-def sum_by_hand(points: Points, hands: Array, face: Array, seconds: Array) -> Array:
+def sum_by_hand(points: Points, hands: Array, hand_velocities: Array, face: Array) -> Array:
     """(frame, hand, sum). Each point belongs mostly to the nearer hand."""
     x, y = np.moveaxis(points.position, -1, 0)
-    across, down = np.moveaxis(points.velocity, -1, 0)
-    speed = np.minimum(length(points.velocity), 8)
-    weight = trust(points) * (0.2 + 0.8 * off_face(points.position, face))
+    distances = length(points.position[:, None] - hands[:, :, None])
+    pull = 1 / (distances**2 + 0.02) ** 2
+    pull /= pull.sum(axis=1, keepdims=True)
+    # A hand too fast for Lucas-Kanade is still seen to change its place, which stands in for lost points.
+    rescued = points.lost & (distances.min(axis=1) < 0.3)
+    velocity = np.where(rescued[..., None], pull.transpose(0, 2, 1) @ hand_velocities, points.velocity)
+    across, down = np.moveaxis(velocity, -1, 0)
+    speed = np.minimum(length(velocity), 8)
+    weight = trust(points) * (~points.lost + 0.5 * rescued) * (0.2 + 0.8 * off_face(points.position, face))
     # Faster points count for more: the hand outruns the arm that carries it.
     leading, power = weight * np.sqrt(speed), weight * speed**2
     terms = {
@@ -64,11 +68,8 @@ def sum_by_hand(points: Points, hands: Array, face: Array, seconds: Array) -> Ar
         Sum.ACROSS: leading * across,
         Sum.DOWN: leading * down,
         Sum.OUTWARD: leading * across * np.tanh(5 * x),
-        Sum.ENERGY: weight * speed,
-        Sum.CHANGE: points.change * (0.15 + points.skin) * np.sqrt(0.04 / seconds[:, None]),
         Sum.POWER: power,
         Sum.POWER_DOWN: power * y,
     }
-    pull = 1 / (length(points.position[:, None] - hands[:, :, None]) ** 2 + 0.02) ** 2
-    sums: Array = (pull / pull.sum(axis=1, keepdims=True)) @ np.stack([terms[name] for name in Sum], axis=-1)
+    sums: Array = pull @ np.stack([terms[name] for name in Sum], axis=-1)
     return sums

@@ -94,7 +94,7 @@ def _centres_of_motion(position: Array, energy: Array) -> Array:
 
 
 def _find_candidates(points: Points, patches: Patches, face: Array) -> _Candidates:
-    weight = trust(points)
+    weight = trust(points) * ~points.lost
     energy = weight * np.minimum(length(points.velocity), 4) ** 1.5
     energy *= 0.15 + 0.85 * off_face(points.position, face)
     centres = _centres_of_motion(points.position, energy)

@@ -31,6 +31,8 @@ class Points:
     """Pixels a second."""
     change: Array
     skin: Array
+    lost: Mask
+    """Where something changed but could not be followed, so that the velocity means nothing."""
 
 
 class Motion:
@@ -94,15 +96,15 @@ class Motion:
         x, y = np.divmod((best + bands.shape[2] * np.arange(_BANDS)[:, None]).reshape(count, -1), height)
         position = ((np.stack([x, y], axis=-1) + 0.5) * CELL).astype(np.float32)
         velocity = np.zeros_like(position)
-        used[0] = False
+        found, used[0] = np.zeros_like(used), False
         for index in np.flatnonzero(used.any(axis=1)).tolist():
             now, before = self.frames[index].yuv[0], self.planes(index - 1, index)[0]
             chosen = np.flatnonzero(used[index])
             here = position[index, chosen]
-            there, used[index, chosen] = follow_both_ways(now, before, here)
+            there, found[index, chosen] = follow_both_ways(now, before, here)
             velocity[index, chosen] = (here - there) / self.seconds[index]
         cell = np.arange(count)[:, None], np.minimum(y, rows - 1), np.minimum(x, columns - 1)
-        return Points(position, velocity, (self.changes[cell] * used).astype(np.float32), skin[cell])
+        return Points(position, velocity, (self.changes[cell] * used).astype(np.float32), skin[cell], ~found)
 
 
 def in_cells(picture: Array, cell: int = CELL) -> Array:

@@ -48,8 +48,10 @@ def find_bodies(lively: Array, steady_skin: Array) -> list[Body]:
     heights = ndimage.gaussian_filter1d(silhouette.sum(axis=0), max(1, 0.06 * np.ptp(rows)), mode="constant")
     columns = np.arange(len(heights))
     edges = [0, *_valleys(heights), len(heights)]
-    parts = (silhouette * ((start <= columns) & (columns < end)) for start, end in pairwise(edges))
-    return [_measure(part, lively, steady_skin) for part in parts if (part * lively).any()]
+    parts = [silhouette * ((start <= columns) & (columns < end)) for start, end in pairwise(edges)]
+    # A shaking camera leaves shreds of the background, which are much smaller than a person.
+    least = 0.25 * max(part.sum() for part in parts)
+    return [_measure(part, lively, steady_skin) for part in parts if part.sum() > least and (part * lively).any()]
 
 
 def _silhouette(lively: Array) -> Array:

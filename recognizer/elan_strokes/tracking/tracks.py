@@ -76,7 +76,7 @@ def assemble(measured: Measurements, size: tuple[int, int]) -> Tracks:
     first_steps, first_rows = np.searchsorted(now, starts), lengths.cumsum() - lengths
     shots = cut.cumsum()[first_steps]
     energy = (
-        np.add.reduceat(arrays["sums"][..., Sum.ENERGY].sum(axis=1), first_rows) if len(starts) else starts
+        np.add.reduceat(arrays["sums"][..., Sum.POWER].sum(axis=1), first_rows) if len(starts) else starts
     )
     # A velocity belongs to the middle of its step, and says nothing about a jump.
     middles, moved = (before + now) / 2, followed > 0
@@ -115,7 +115,7 @@ def _link(starts: Array, lengths: Array, bodies: Array, energy: Array) -> list[A
     scenes = [np.arange(*pair) for pair in pairwise([*np.unique(starts, return_index=True)[1], len(starts)])]
     counts, durations = np.array([(len(scene), lengths[scene[0]]) for scene in scenes]).T
     # Somebody who passes by, or a raised arm taken for a body, is not there for long.
-    count = max(n for n in set(counts) if durations[counts >= n].sum() >= 0.4 * durations.sum())
+    count = max(n for n in set(counts) if durations[counts >= n].sum() >= 0.25 * durations.sum())
     homes = np.median([bodies[scene, 0] for scene in scenes if len(scene) == count], axis=0)
     owners = abs(bodies[:, :1] - homes).argmin(axis=1)
     linked: list[list[int]] = [[] for _ in homes]
