@@ -5,14 +5,11 @@ python benchmarks/batch.py [--videos 20] [--documents 200] [--seconds 30]
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
+from timing import timed
 
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
@@ -23,16 +20,8 @@ def run(cache: Path, *arguments: object) -> tuple[float, float]:
     """The seconds that a command takes, and the peak MB of all its processes together."""
     command = [sys.executable, "-m", "elan_strokes", *map(str, arguments), "--training-tier", "strokes"]
     environment = os.environ | {"ELAN_STROKES_CACHE": str(cache), "ELAN_STROKES_SHARED_CACHE": ""}
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
-        while True:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
-            with suppress(psutil.TimeoutExpired):
-                if process.wait(0.1):
-                    sys.exit(f"Failed: {' '.join(command)}")
-                return time.perf_counter() - start, peak / 1e6
+    result = timed(command, env=environment)
+    return result.seconds, result.megabytes
 
 
 def write_corpus(folder: Path, videos: dict[Path, Scene], documents: int) -> None:

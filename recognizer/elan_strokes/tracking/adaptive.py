@@ -141,6 +141,8 @@ def _sight(
     hands = follow_hands(points, patches, face, seconds, start)
     steps = np.arange(len(hands))
     guessed = resample(steps, steps, hands, np.nan)
-    velocities = np.nan_to_num(np.diff(hands, axis=0, prepend=hands[:1])).clip(-0.8, 0.8) / seconds[:, None, None]
+    velocities = (
+        np.nan_to_num(np.diff(hands, axis=0, prepend=hands[:1])).clip(-0.8, 0.8) / seconds[:, None, None]
+    )
     sums = sum_by_hand(points, np.where(np.isnan(guessed), _HANGING_HANDS, guessed), velocities, face)
     return Sighting(scene, body, np.concatenate([hands, face[:, None]], axis=1) * body.width + origin, sums)

@@ -51,7 +51,9 @@ def find_bodies(lively: Array, steady_skin: Array) -> list[Body]:
     parts = [silhouette * ((start <= columns) & (columns < end)) for start, end in pairwise(edges)]
     # A shaking camera leaves shreds of the background, which are much smaller than a person.
     least = 0.25 * max(part.sum() for part in parts)
-    return [_measure(part, lively, steady_skin) for part in parts if part.sum() > least and (part * lively).any()]
+    return [
+        _measure(part, lively, steady_skin) for part in parts if part.sum() > least and (part * lively).any()
+    ]
 
 
 def _silhouette(lively: Array) -> Array:

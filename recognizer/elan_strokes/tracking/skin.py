@@ -90,7 +90,8 @@ def skin_maps(motion: Motion, table: Array) -> Array:
     """The share of skin in each cell of each frame. Thin lines are mixed colours along edges, not skin."""
     maps = []
     for frame in motion.frames:
-        # Two pixels of every four are enough.
-        halves = (skin_picture(frame.yuv[:, start::2, start::2], table) for start in (0, 1))
+        # Two pixels of every four are enough. Pairs of bytes are much quicker to split than to stride over.
+        pairs = frame.yuv.view(np.uint16)
+        halves = skin_picture(pairs[:, ::2] & 255, table), skin_picture(pairs[:, 1::2] >> 8, table)
         maps.append(in_cells(cv2.min(*halves), CELL // 2))
     return np.array(maps, np.float32) / 255

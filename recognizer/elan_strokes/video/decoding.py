@@ -120,7 +120,8 @@ class _Decoder:
         self._codec, self._period = stream.codec_context, demuxer.period
         pixels = video.width * video.height
         worth_sharing = cores() > 1 and pixels > 200_000
-        self._threads = max(1, min(cores() + 1, 8, _PIXELS_IN_FLIGHT // pixels)) if worth_sharing else 1
+        # More threads than cores, so that decoding goes on while this thread scales a picture.
+        self._threads = max(1, min(3 * cores(), 8, _PIXELS_IN_FLIGHT // pixels)) if worth_sharing else 1
         self._codec.thread_type, self._codec.thread_count = "AUTO", self._threads
         self._reordered = video.times_by_order
         # Two fields may come as two packets, of which neither can be left out.
