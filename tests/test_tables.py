@@ -27,6 +27,12 @@ RH,,01:01.0,61,01:02.0,62.04,00:01.0,1.04,"a, b\"""",
     "German Excel": "sep=;\nGesten;;\n;;\nStart;Ende;Label\n0,5;1,25;frappé\n;;\n61;62,04;a, b\nSumme;1;2",
     "thousands": 'no,label,end (ms),start (ms)\n1,frappé,"1,250",500\n2,"a, b","62,040","61,000"',
     "thousands, no unit": "start;end;label\n500;1.250;frappé\n61.000;62.040;a, b",
+    "units in the cells": "start;end;label\n0,5 s;1250ms;frappé\n61 sec;62.040 ms;a, b",
+    "units, no header": "RH|Ann|500 ms|1250 ms|750 ms|frappé\nRH|Ann|61000 ms|62040 ms|1040 ms|a, b",
+    "a unit for each column": "start (s);end (ms);label\n0,5;1250;frappé\n61;62040;a, b",
+    "recognizer's CSV, edited": '"#starttime";"#endtime";"tier_1"\n0,5;1,25;"frappé"\n;;\n61;62,04;"a, b"',
+    "that with an empty row": '"#starttime";"#endtime";"tier_1"\n0.5;1.25;"frappé"\n;;\n61;62.04;"a, b"',
+    "that with notes": '"#starttime";"#endtime";"tier_1"\n0.5;1.25;"frappé";"ok"\n61;62.04;"a, b";"no"',
     "from pandas": ',tier,onset,offset,annotation\n0,RH,500.0,1250.0,frappé\n1,RH,61000.0,62040.0,"a, b"',
 }
 
@@ -79,6 +85,9 @@ def test_a_column_for_each_tier(tmp_path):
         ("start,end\n10,60\n100,150", "seconds or milliseconds"),
         ("start;end\n1,2;1,8\n01. Mai;2,25", "line 3 runs from '01. Mai'"),
         ("start,end\n1.2,1.8\n2.5,", "line 3"),
+        ('"#starttime";"#endtime";"tier_1"\n1.0;1.5;"a"\nn/a;2.5;"b"\n3.0;3.5;"c"', "line 3 runs from 'n/a'"),
+        ('"#starttime";"#endtime";"tier_1"\n1.0;1.5;\n2.0;;\n3.0;3.5;', "line 3"),
+        ("start,end\n1 s,1500 ms\n2,2.5", "line 3"),
         ("RH||5.0|0.5|begin and duration", "line 1"),
         ("1,2.5,2.9\n2,4.0,4.4", "unclear which columns"),
         ("start_frame,end_frame\n10,300", "frames"),
@@ -112,3 +121,9 @@ def test_curves_start_at_zero_and_have_gaps():
     header, *lines = curves_csv(Curves(np.array([-40, 0, 40]), values, values, values)).decode().split()
     assert header.startswith("#time_ms;stroke_probability;")
     assert lines == ["0;0.250;0.250;0.250", "40;NaN;NaN;NaN"]
+
+
+def test_a_label_like_a_time_stays_a_label(tmp_path):
+    assert table(tmp_path, "RH||1.0|1.5|0.5|1s\nRH||2.0|2.5|0.5|3s").annotations()[1] == Span(
+        2000, 2500, "3s"
+    )

@@ -1,14 +1,19 @@
 """Finding the start and end times in a table, whichever columns and units hold them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import cycle
 from statistics import median
 
 from elan_strokes.labels import fold
 
+_Unit = Callable[[str], int | None]
+"""Reads a cell in that unit."""
+
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d{1,9})?)")
 _FRAMES = re.compile(r"\d+:\d\d:\d\d[:;]\d\d")
 _NUMBER = re.compile(r"[-+]?(\d[\d.,'’ ]{0,24}|[.,]\d{1,20})([eE][-+]?\d{1,2})?")  # noqa: RUF001
+_WITH_UNIT = re.compile(r"(.*\d) ?(m?s|m?se[ck]s?|(?:milli)?se(?:conds?|kunden))\.?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'’ ]\d{3})+(?=([.,]0{1,2})?$)")  # noqa: RUF001
 
 # The words of ELAN's column headings in each of its languages, and those that people type.
@@ -24,7 +29,7 @@ _MILLISECONDS = re.compile(r"\b(ms|mse[cgk]|milli\w*|миллисек\w*)\b|ミ�
 
 
 def is_time(cell: str) -> bool:
-    return any(form.fullmatch(fold(cell)) for form in (_CLOCK, _FRAMES, _NUMBER))
+    return any(form.fullmatch(fold(_without_unit(cell)[0])) for form in (_CLOCK, _FRAMES, _NUMBER))
 
 
 def is_time_heading(heading: str) -> bool:
@@ -40,7 +45,7 @@ def by_heading(header: Sequence[str]) -> tuple[list[int], list[int]]:
 
 def by_position(rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int], int]:
     """The start columns, the end columns and the column after all times, in rows without a header."""
-    columns = list(zip(*rows, strict=True))
+    columns = [[_without_unit(cell)[0] for cell in column] for column in zip(*rows, strict=True)]
     timed = [2 * sum(map(is_time, column)) > len(column) for column in columns]
     first = timed.index(True) if True in timed else 0
     # A participant may be a number. Unlike a start time it never changes, or it stands before a clock time.
@@ -71,16 +76,37 @@ def precision(heading: str, cells: Sequence[str]) -> int:
     return 3 if all(cell.isdecimal() for cell in cells) else 2
 
 
-def read_times(heading: str, cells: Sequence[str]) -> list[int | None]:
+def read_times(headings: tuple[str, str], cells: Sequence[str]) -> list[int | None]:
     """Milliseconds for cells that hold a start, an end, a start and so on. None for an unreadable one."""
-    if _FRAMES.fullmatch(cells[0]) or "frame" in _plain(heading):
+    if _FRAMES.fullmatch(cells[0]) or any("frame" in _plain(heading) for heading in headings):
         raise ValueError("its times count frames, whose length it does not give")
+    headed = cycle(map(_unit_of, headings))
+    stated = [
+        (time, unit or above) for (time, unit), above in zip(map(_without_unit, cells), headed, strict=False)
+    ]
+    units = {unit for _, unit in stated if unit}
+    if not units:
+        return _by_lengths(cells)
+    usual = units.pop() if len(units) == 1 else None
+    return [read(time) if (read := unit or usual) else None for time, unit in stated]
+
+
+def _unit_of(text: str) -> _Unit | None:
+    plain = _plain(text)
+    return (
+        _as_seconds if _SECONDS.search(plain) else _as_milliseconds if _MILLISECONDS.search(plain) else None
+    )
+
+
+def _without_unit(cell: str) -> tuple[str, _Unit | None]:
+    if found := _WITH_UNIT.fullmatch(fold(cell)):
+        return found[1], _as_milliseconds if found[2].startswith("m") else _as_seconds
+    return cell, _as_seconds if _CLOCK.fullmatch(cell) else None
+
+
+def _by_lengths(cells: Sequence[str]) -> list[int | None]:
     seconds = [_as_seconds(cell) for cell in cells]
-    if _SECONDS.search(_plain(heading)) or any(map(_CLOCK.fullmatch, cells)):
-        return seconds
     milliseconds = [_as_milliseconds(cell) for cell in cells]
-    if _MILLISECONDS.search(_plain(heading)):
-        return milliseconds
     # No annotation lasts only 30 ms, and hardly any 100 s.
     pairs = zip(seconds[::2], seconds[1::2], strict=True)
     lengths = [abs(end - start) / 1000 for start, end in pairs if start is not None and end is not None]

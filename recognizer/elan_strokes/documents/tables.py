@@ -22,6 +22,7 @@ from elan_strokes.timeline import Span
 
 _MEDIA_LINE = re.compile(r'^"*#(.{1,2000}) -- offset: (-?\d{1,9})', re.MULTILINE)
 _RECOGNIZER_HEAD = '"#starttime";"#endtime";"tier_1"'
+_RECOGNIZER_LABEL = re.compile(r'("(?!.*"\s*(\n|;+"))(?!.*\n[^\n;]*;[^\n;]*;).*")?', re.DOTALL)
 _TIER = re.compile(r"tier([ _-]?(name|id))?")
 _LABEL = re.compile(r"(annotation[ _-]?)?(label|value|text)s?|annotations?")
 _FILE = re.compile(
@@ -70,8 +71,8 @@ class Table:
 
 def _split(text: str) -> Rows:
     """Split in the way that yields the most rows with times. ELAN's tab-delimited export quotes nothing."""
-    if text.startswith(_RECOGNIZER_HEAD):
-        return _split_recognizer_csv(text)
+    if rows := _split_recognizer_csv(text):
+        return rows
     ways = [("\t", '"'), ("\t", None), (";", '"'), (",", '"')]
     return max(
         (_split_at(text, delimiter, quote) for delimiter, quote in ways),
@@ -80,10 +81,15 @@ def _split(text: str) -> Rows:
 
 
 def _split_recognizer_csv(text: str) -> Rows:
-    """ELAN's Recognizers tab escapes nothing within a label, so only the next times show where one ends."""
-    parts = re.split(r"\n(\d+(?:\.\d+)?);(\d+(?:\.\d+)?);", text.replace("\r\n", "\n"))
-    labels = (label.strip().removeprefix('"').removesuffix('"') for label in parts[3::3])
-    records = zip(parts[1::3], parts[2::3], labels, strict=True)
+    """ELAN's Recognizers tab escapes nothing within a label, so only the next times show where one ends.
+
+    Any other file gives no rows, also one of these that was edited: a label would swallow what was added.
+    """
+    head, *parts = re.split(r"\n(\d+(?:\.\d+)?);(\d+(?:\.\d+)?);", text.replace("\r\n", "\n"))
+    labels = [label.rstrip() for label in parts[2::3]]
+    if head != _RECOGNIZER_HEAD or not all(map(_RECOGNIZER_LABEL.fullmatch, labels)):
+        return {}
+    records = zip(parts[::3], parts[1::3], (label[1:-1] for label in labels), strict=True)
     return dict(enumerate([["start", "end", "label"], *map(list, records)], 1))
 
 
@@ -137,7 +143,8 @@ def _spans(rows: Rows, first: int, header: list[str], starts: list[int], ends: l
         return columns.precision(header[index], [row[index] for row in body.values()])
 
     start, end = max(starts, key=precision), max(ends, key=precision)
-    times = columns.read_times(header[start], [row[i] for row in body.values() for i in (start, end)])
+    cells = [row[index] for row in body.values() for index in (start, end)]
+    times = columns.read_times((header[start], header[end]), cells)
     spans = {}
     for (line, row), begins, stops in zip(body.items(), times[::2], times[1::2], strict=True):
         if begins is None or stops is None or not 0 <= begins <= stops:
