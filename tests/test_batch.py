@@ -212,3 +212,11 @@ def test_track_warns_of_a_cache_that_is_too_small(video, tmp_path, monkeypatch, 
     assert "the limit is 1 KB" in run("track", video)
     monkeypatch.setenv("ELAN_STROKES_CACHE", str(video / "cache"))
     assert "Nothing can be kept" in run("track", video, status=1)
+
+
+def test_a_second_round_takes_no_stretches_to_review_as_examples(in_process):
+    run("batch", "corpus", "--training-tier", "* strokes", "--tier-name", "found", "-o", "one")
+    assert Document.read(Path("one/a.eaf")).tier_names[1:] == ["found", "found-review-next"]
+    run("batch", "one", "--training-tier", "found*", "--find", "labels", "-o", "two")
+    rows = rows_of(Path("two/files.csv"))
+    assert [(row["training_tier"], row["examples"]) for row in rows] == [("found", "3"), ("found", "2")]

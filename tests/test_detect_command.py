@@ -7,9 +7,9 @@ from elan_strokes import pipeline
 from elan_strokes.demo.figure import Scene
 from elan_strokes.documents.eaf import Document
 from elan_strokes.evaluation.scores import score
-from elan_strokes.labels import is_marked
+from elan_strokes.labels import is_marked, unmark
 from elan_strokes.project import detect_file, load_inputs
-from elan_strokes.timeline import Span, shift
+from elan_strokes.timeline import Span, intersect, shift
 
 OFFSET = 700
 TRUTH = shift(SCENE.strokes(), -OFFSET)
@@ -117,3 +117,24 @@ def test_bad_input_is_refused_before_the_slow_work(monkeypatch, arguments, cause
     (line,) = run("detect", *arguments.split(), status=1).splitlines()
     assert cause in line
     assert sorted(Path().iterdir()) == before
+
+
+def test_phases_and_stretches_to_review_over_two_rounds():
+    phases = [span for span in shift(SCENE.phases(), -OFFSET) if span.start < TRUTH[4].start]
+    write_document(Path("phases.eaf"), Path("media/talk é.mp4"), {"mine": phases}, OFFSET)
+    settings = ("--find", "labels", "--tier-name", "new")
+    run("detect", "phases.eaf", "--training-tier", "mine", *settings, "-o", "1.eaf", "-o", "1.csv")
+    first = Document.read(Path("1.eaf"))
+    assert first.tier_names == ["mine", "new", "new-review-next"]
+    proposals = [span for span in first.annotations("new") if is_marked(span.label)]
+    assert {"preparation", "stroke", "retraction"} <= {unmark(span.label) for span in proposals}
+    assert {span.label for span in spans_of("1.csv")} == {"stroke"}
+
+    stretches = first.annotations("new-review-next")
+    tiers = ("--training-tier", "new", "--reviewed-tier", "new-review-next")
+    run("detect", "1.eaf", *tiers, *settings, "--review-next", "0", "-o", "2.eaf")
+    second = Document.read(Path("2.eaf"))
+    assert second.tier_names[3:] == ["new-1"]
+    reviewed = intersect(second.annotations("new-1"), stretches)
+    assert reviewed
+    assert not any(is_marked(span.label) for span in reviewed)

@@ -1,4 +1,5 @@
 import shutil
+import sys
 import unicodedata
 from pathlib import Path
 
@@ -194,3 +195,23 @@ def test_tier_patterns():
     assert matching("* strokes", names) == names[:2]
     assert matching("strokes [*]", names) == ["strokes [old]"]
     assert matching(counterpart(names[1], "* strokes", "* checked"), names) == ["B checked"]
+
+
+def test_only_a_pattern_that_asks_for_it_fits_a_tier_to_review():
+    names = ["strokes", "strokes-review-next", "strokes-review-next-1"]
+    assert matching("*", names) == matching("strokes*", names) == names[:1]
+    assert matching("*review*", names) == []
+    assert matching("*Review-next*", names) == names[1:]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="file modes and links")
+def test_a_replaced_document_stays_private_and_linked(tmp_path):
+    path, link = saved(tmp_path / "a.eaf"), tmp_path / "link.eaf"
+    path.chmod(0o640)
+    link.symlink_to(path)
+    document = Document.read(link)
+    document.add_tier(Tier("added", ()))
+    document.write(link)
+    assert link.is_symlink()
+    assert "added" in Document.read(path).tier_names
+    assert path.stat().st_mode & 0o777 == 0o640

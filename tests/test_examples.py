@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from elan_strokes.documents.eaf import Document
 from elan_strokes.errors import StrokesError
-from elan_strokes.examples import mark, phase_of, read_examples
+from elan_strokes.examples import read_examples
+from elan_strokes.labels import mark, phase_of
 from elan_strokes.timeline import Span, subtract, total
 
 
@@ -176,3 +177,9 @@ def test_real_tiers(shared, file, name, chosen, strokes, others):
     if chosen:
         with pytest.raises(StrokesError, match="'nomovement'"):
             read_examples(annotations)
+
+
+def test_stretches_to_review_are_no_examples():
+    with pytest.raises(StrokesError, match="stretches to review"):
+        read_examples(tier("review|review", gap=500))
+    assert len(read_examples(tier("review|book", gap=500)).strokes) == 2

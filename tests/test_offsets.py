@@ -140,3 +140,17 @@ def test_recordings_to_learn_from():
         annotated_recordings("p", "phases")
     with pytest.raises(StrokesError, match="does not exist"):
         annotated_recordings("q", "strokes")
+
+
+def test_learning_from_an_odd_folder():
+    folder = Path("Ann; day 2")
+    folder.mkdir()
+    (folder / "v.mp4").write_bytes(b".")
+    (folder / "broken.eaf").write_text("<")
+    document = Document.new(folder / "v.mp4")
+    document.add_tier(Tier("strokes", MINE))
+    document.add_tier(Tier("strokes-review-next", THEIRS))
+    document.write(folder / "good.eaf")
+    assert [found.annotations for found in annotated_recordings(str(folder), "strokes*")] == [MINE]
+    with pytest.raises(StrokesError, match="no annotated tier 'stokes'"):
+        annotated_recordings(str(folder), "stokes")

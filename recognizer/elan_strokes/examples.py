@@ -7,19 +7,17 @@ from typing import Literal
 
 from elan_strokes.errors import StrokesError
 from elan_strokes.labels import (
+    REVIEW,
     fold,
     is_gesture_type,
     is_initial,
     is_marked,
     listed,
-    mark,
     phase_of,
     unmark,
     words_of,
 )
 from elan_strokes.timeline import Cover, Span, subtract, total, union
-
-__all__ = ["Examples", "mark", "phase_of", "read_examples"]
 
 Role = Literal["stroke", "other", "unclear"]
 Kind = Literal["examples", "phases", "chosen"]
@@ -128,6 +126,8 @@ def _interpret(spans: list[Span], stroke_labels: Sequence[str]) -> tuple[Kind, d
                 f"No annotation is labelled {' or '.join(map(repr, stroke_labels))}: "
                 f"set stroke_labels to some of {listed(labels, 20)}."
             )
+    elif {span.label for span in spans} == {REVIEW}:
+        raise StrokesError("The training tier holds stretches to review: choose the tier with your strokes.")
     elif _are_phases(labels):
         kind, roles = "phases", {label: _role_among_phases(label) for label in labels}
         if "stroke" not in roles.values() and len(labels) == len(spans):

@@ -1,10 +1,11 @@
 """Writing files so that a failure loses nothing."""
 
 import os
+import shutil
 import tempfile
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from elan_strokes.errors import StrokesError
@@ -24,19 +25,29 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Give a temporary path with the same suffix, which becomes `path` if the block succeeds."""
+    """Give a temporary path with the same suffix, which becomes `path` if the block succeeds.
+
+    A file that is replaced keeps its permissions, so that a private one stays private.
+    """
     temporary = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
     with _explained(path):
         try:
+            if path.exists():
+                temporary.touch(mode=0o600)
             yield temporary
+            with suppress(OSError):  # there is no such file, or the drive has no permissions
+                shutil.copymode(path, temporary)
             temporary.replace(path)
         finally:
             temporary.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: bytes) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(content)
+    """Where the path is a link, write the file that it leads to."""
+    with replacing(Path(os.path.realpath(path))) as temporary, temporary.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())  # or a power cut could leave an empty file in place of the old one
 
 
 @contextmanager

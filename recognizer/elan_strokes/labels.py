@@ -6,6 +6,9 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+REVIEW = "review"
+"""The label of a stretch to review next."""
+
 _MARK = re.compile(r"\[auto\s*\d{1,3}\s*%\]\s*\Z", re.IGNORECASE)
 
 # English, German, Dutch, French, Spanish, Portuguese, Italian, Polish, Russian, Chinese, Japanese.

@@ -47,9 +47,14 @@ def files_below(
 
 
 def named_paths(learn_from: str) -> list[Path]:
-    """Windows puts quotation marks around a copied path."""
-    texts = (text.strip().strip('"') for text in learn_from.split(";"))
-    return [Path(os.path.expanduser(text)).absolute() for text in texts if text]  # noqa: PTH111
+    """Windows puts quotation marks around a copied path. A semicolon may be part of a single path."""
+
+    def paths(parts: list[str]) -> list[Path]:
+        texts = (part.strip().strip('"') for part in parts)
+        return [Path(os.path.expanduser(text)).absolute() for text in texts if text]  # noqa: PTH111
+
+    whole = paths([learn_from])
+    return whole if all(map(os.path.exists, whole)) else paths(learn_from.split(";"))
 
 
 def named_documents(learn_from: str) -> Iterator[Path]:
@@ -82,7 +87,10 @@ def annotated_recordings(
         except StrokesError as error:
             problems.append(str(error))
     if not recordings:
-        raise StrokesError(problems[0] if problems else _nothing_found(learn_from, tier_pattern, tiers))
+        # One damaged document in a folder must not hide that the tier's name is mistyped.
+        name_is_wrong = tiers and not matching(tier_pattern, tiers) and (tier_pattern or len(tiers) > 1)
+        explained = problems and not name_is_wrong
+        raise StrokesError(problems[0] if explained else _nothing_found(learn_from, tier_pattern, tiers))
     for problem in problems:
         warn(f"Not learnt from: {problem}")
     return list(recordings.values())

@@ -6,6 +6,9 @@ from pathlib import Path
 from elan_strokes.errors import StrokesError
 from elan_strokes.labels import fold
 
+REVIEW_NEXT = "-review-next"
+"""Ends the name of the tier of stretches to review, before any number that makes it unique."""
+
 
 def choose_tier(wanted: str, names: list[str], source: Path) -> str:
     """The tier of that name, or the only one that differs from it just in letter case or spaces."""
@@ -18,8 +21,14 @@ def choose_tier(wanted: str, names: list[str], source: Path) -> str:
 
 
 def matching(pattern: str, names: list[str]) -> list[str]:
-    """The names that fit a pattern in which `*` is any text and `?` any letter. Case does not count."""
-    return [pattern] if pattern in names else [name for name in names if _fit(pattern, name)]
+    """The names that fit a pattern in which `*` is any text and `?` any letter. Case does not count.
+
+    Stretches to review are neither examples nor reviewed, so their tier fits only a pattern that asks for it.
+    """
+    if pattern in names:
+        return [pattern]
+    asked = REVIEW_NEXT.lstrip("-") in fold(pattern)
+    return [name for name in names if _fit(pattern, name) and (asked or REVIEW_NEXT not in name)]
 
 
 def counterpart(name: str, pattern: str, other_pattern: str) -> str:
