@@ -13,7 +13,7 @@ from elan_strokes.examples import read_examples
 from elan_strokes.project import Inputs
 from elan_strokes.results import MediaOffset
 from elan_strokes.settings import Settings
-from elan_strokes.timeline import Span, intersect, subtract, total, union
+from elan_strokes.timeline import Span, intersect, shift, subtract, total, union
 
 WHOLE = [Span(0, SCENE.duration_ms)]
 
@@ -96,7 +96,14 @@ def test_blocks_from_the_command_line(video):
     assert f"24.0 s with {len(SCENE.strokes())} strokes" in output
     assert rows["2 frames forgiven"][2] >= rows["strokes"][2] > 0.6
     assert rows["label 'stroke'"] == rows["strokes"]
-    assert "label 'preparation'" in rows
+    assert rows["label 'preparation'"][2] > 0.5
+
+
+def test_time_outside_the_video_is_not_scored(video):
+    inputs = Inputs(video, shift(SCENE.strokes(), -500), [Span(0, 99_000)], MediaOffset(500, ""), Settings())
+    reference = by_blocks(inputs, 2).reference
+    assert reference.region == [Span(0, 23_500)]
+    assert "Not scored: 75.5 s outside the video." in reference.notes
 
 
 def test_one_stroke_is_too_few(video):

@@ -5,18 +5,21 @@ from contextlib import suppress
 from dataclasses import replace
 
 from elan_strokes.errors import StrokesError
-from elan_strokes.evaluation.comparison import Comparison, read_reference
+from elan_strokes.evaluation.comparison import Comparison, Reference, read_reference
 from elan_strokes.evaluation.scores import cut_into_blocks
 from elan_strokes.examples import read_examples
 from elan_strokes.labels import is_marked, unmark
+from elan_strokes.pipeline.timing import check_within, stated_offset
 from elan_strokes.progress import Progress, part_of, silent
 from elan_strokes.project import Inputs
-from elan_strokes.timeline import Span, intersect, subtract
+from elan_strokes.timeline import Span, intersect, subtract, total
+from elan_strokes.video.source import open_video
 
 
 def by_blocks(inputs: Inputs, count: int = 4, progress: Progress = silent) -> Comparison:
     """Find each block's strokes from the other blocks, given as reviewed time, and join the results."""
     reference = read_reference(inputs.annotations, inputs.reviewed, inputs.settings.stroke_labels)
+    reference = _within_video(reference, inputs)
     examples = reference.examples
     blocks = cut_into_blocks(reference.region, examples.strokes, count)
     if sum(bool(intersect(examples.strokes, block)) for block in blocks) < 2:
@@ -47,6 +50,19 @@ def by_blocks(inputs: Inputs, count: int = 4, progress: Progress = silent) -> Co
         *(f"Warning: {warning}" for warning in dict.fromkeys(warnings)),
     ]
     return Comparison(replace(reference, notes=notes), strokes, annotations)
+
+
+def _within_video(reference: Reference, inputs: Inputs) -> Reference:
+    """Time without a picture would count as rightly rejected, and flatter the result."""
+    offset = stated_offset(inputs.settings, inputs.linked, [])
+    if offset is None:
+        return reference
+    video = open_video(inputs.video)
+    check_within(video, reference.examples.strokes, offset)
+    whole = Span(-offset.milliseconds, video.duration_ms - offset.milliseconds)
+    outside = subtract(reference.region, [whole])
+    notes = [f"Not scored: {total(outside) / 1000:.1f} s outside the video."] if outside else []
+    return Reference(reference.examples, intersect(reference.region, [whole]), [*reference.notes, *notes])
 
 
 def _read_alike(training: Inputs, strokes: Sequence[Span]) -> Inputs:

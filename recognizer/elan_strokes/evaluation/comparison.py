@@ -84,7 +84,10 @@ def compare_tiers(
         note = f"Not scored: the time of {len(shown)} annotations that the machine was given."
         reference = _narrowed(replace(reference, notes=[*reference.notes, note]), given)
     everywhere = union(hypothesis)
-    read = read_examples(hypothesis, everywhere, _usable(stroke_labels, hypothesis))
+    try:
+        read = read_examples(hypothesis, everywhere, _usable(stroke_labels, hypothesis))
+    except StrokesError as error:
+        raise StrokesError(f"Cannot read the compared tier. {error}") from error
     return Comparison(reference, read.strokes, read.kept)
 
 
