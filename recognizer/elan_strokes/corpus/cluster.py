@@ -62,13 +62,15 @@ def _results(
 
     submit(_MOST_AT_ONCE)
     for future in finished:
-        error = future.exception()
-        if isinstance(error, dask.KilledWorker):
-            result = Failure("Every worker that took this file died: give the workers more memory.")
-        elif error and not future.cancelled():
-            result = Failure(f"The cluster could not run this file ({error}): check the workers' set-up.")
-        else:
+        # A finished job can still fail: if its worker dies before we fetch the result, it is run again.
+        try:
             result = future.result()
+        except dask.KilledWorker:
+            result = Failure("Every worker that took this file died: give the workers more memory.")
+        except Exception as error:
+            if future.status != "error":
+                raise
+            result = Failure(f"The cluster could not run this file ({error}): check the workers' set-up.")
         future.release()
         yield running.pop(future.key), result
         submit(1)
