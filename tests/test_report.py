@@ -9,7 +9,8 @@ import pytest
 from documents_for_tests import run, write_document
 from elan_strokes import Quality, Settings, Span, StrokesError, Tier, detect
 from elan_strokes.demo.figure import Scene, write_video
-from elan_strokes.labels import mark
+from elan_strokes.labels import mark, unmark
+from elan_strokes.report.drawing import canvas
 from elan_strokes.report.overlay import write_overlay
 from elan_strokes.report.page import write_report
 from elan_strokes.results import Curves, MediaOffset
@@ -93,7 +94,9 @@ def test_corners_and_skin_lie_on_the_figures(report):
     assert skin[height // 20, width // 2].max() < 40  # the wall
 
 
-def test_frames_are_captioned_in_annotation_time(tmp_path):
+def test_frames_are_captioned_in_annotation_time(tmp_path, monkeypatch):
+    # The rings would cover the bars that tell the time.
+    monkeypatch.setattr("elan_strokes.report.page.draw_people", lambda frame, *_: canvas(frame))
     video = write(tmp_path / "clock.mp4", Kind(), 5000)
     found = detect(video, [Span(1000, 1400)], linked=MediaOffset(2000, "as linked"))
     write_report(found, tmp_path / "report.html")
@@ -156,7 +159,9 @@ def test_an_hour_is_a_small_page_that_zooms_to_a_stroke(detection, tmp_path):
     times = np.arange(20, 3_600_000, 40)
     wave = ((times % 2000) < 400).astype(np.float32)
     spans = tuple(Span(start, start + 400, mark("beat", 0.9)) for start in range(0, 3_600_000, 2000))
-    hour = replace(detection, curves=Curves(times, wave, wave, wave), tiers=(Tier("hour", spans),))
+    strokes = tuple(replace(detection.strokes[-1], start=span.start, end=span.end) for span in spans)
+    curves = Curves(times, wave, wave, wave)
+    hour = replace(detection, curves=curves, tiers=(Tier("hour", spans),), strokes=strokes)
     write_report(hour, tmp_path / "hour.html")
     assert (tmp_path / "hour.html").stat().st_size < 1_000_000
     with browsing(tmp_path / "hour.html") as page:
@@ -205,3 +210,15 @@ def test_the_overlay_keeps_the_files_times_and_marks_strokes(tmp_path):
     for time, centre in ((7200, 0.5), (6400, 0.6)):
         strip = frames[time].rgb()[-24:]
         assert np.median(places_of("example", strip)[:, 0]) == pytest.approx(centre, abs=0.02)
+
+
+def test_proposed_phases_and_stretches_to_review_have_their_own_lanes(video, tmp_path):
+    found = detect(video, SCENE.phases(person=2)[:16], settings=Settings(find="labels"))
+    write_report(found, tmp_path / "page.html")
+    page = parse(tmp_path / "page.html")
+    lanes = json.loads(page.get_element_by_id("timeline-data").text)["lanes"]
+    labels = {lane["name"]: {unmark(label) for *_, label in lane["spans"]} for lane in lanes}
+    assert labels["Your examples"] == labels["Proposals"] == {"stroke"}
+    assert "preparation" in labels["Other proposals"]
+    assert labels["Review next"] == {"review"}
+    assert "the tier's own labels" in text_of(page, "methods")

@@ -236,3 +236,9 @@ def test_a_large_stream_is_sought_in_unless_it_was_joined(kind, tmp_path, monkey
 def test_times_outside_the_pictures_give_the_nearest_frame(tmp_path):
     video = open_video(record(tmp_path, KINDS["sound-first"], 2000))
     assert [frame_at(video, time, SIZE).time_ms for time in (-5, 0, 2000, 99_000)] == [600, 600, 1960, 1960]
+
+
+def test_frames_may_begin_early_at_a_keyframe(tmp_path):
+    video = open_video(record(tmp_path, Kind(rate=5, options={"g": "7"}), 8000))
+    frames = read_frames(video, SIZE, step_ms=200, start_ms=6000, early=True)
+    assert [frame.time_ms for frame in frames] == list(range(4200, 8000, 200))

@@ -48,15 +48,19 @@ def learning_chart(curve: Sequence[Quality]) -> Chart:
 def timeline_data(detection: Detection) -> dict[str, object]:
     """What report.js draws. All times are on the annotation timeline."""
     curves, (first, *further) = detection.curves, detection.tiers
-    examples = [Span(s.start, s.end, s.label) for s in detection.strokes if s.source == "example"]
-    times = {(span.start, span.end) for span in examples}
-    others = [s for s in first.spans if not is_marked(s.label) and (s.start, s.end) not in times]
+    times = {(stroke.start, stroke.end) for stroke in detection.strokes}
+
+    def annotations(*, strokes: bool, proposed: bool) -> list[Span]:
+        wanted = (strokes, proposed)
+        return [s for s in first.spans if ((s.start, s.end) in times, is_marked(s.label)) == wanted]
+
     lanes: list[tuple[str, str, Sequence[Span]]] = [
-        ("Your examples", "example", examples),
-        ("Your other labels", "ignored", others),
-        ("Proposals", "proposal", [span for span in first.spans if is_marked(span.label)]),
+        ("Your examples", "example", annotations(strokes=True, proposed=False)),
+        ("Your other labels", "ignored", annotations(strokes=False, proposed=False)),
+        ("Proposals", "proposal", annotations(strokes=True, proposed=True)),
+        ("Other proposals", "ignored", annotations(strokes=False, proposed=True)),
         ("Reviewed", "ignored", detection.reviewed),
-        *((tier.name, "ignored", tier.spans) for tier in further),
+        *(("Review next", "ignored", tier.spans) for tier in further),
     ]
     speeds = np.nan_to_num(np.append(curves.left_speed, curves.right_speed))
     # One slip of the tracker must not flatten the rest.

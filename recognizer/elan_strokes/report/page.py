@@ -12,7 +12,7 @@ from elan_strokes.pipeline.recording import track, tracker_for
 from elan_strokes.progress import Progress, part_of, silent
 from elan_strokes.report.charts import learning_chart, timeline_data
 from elan_strokes.report.drawing import draw_corners, draw_people, draw_skin, reading_size
-from elan_strokes.report.excerpts import corners_at, read_excerpt, skin_colours
+from elan_strokes.report.excerpts import corners_at, read_excerpt, rows_and_skin
 from elan_strokes.report.html import write_page
 from elan_strokes.results import Detection
 from elan_strokes.settings import DECLARATIONS
@@ -103,5 +103,5 @@ def _corners_and_skin(
     time = frame.time_ms - detection.offset.milliseconds
     return (
         Figure(time, draw_corners(frame, places, velocities * _ARROW_SECONDS)),
-        Figure(time, draw_skin(frame, skin_colours(tracker, excerpt))),
+        Figure(time, draw_skin(frame, rows_and_skin(tracker, excerpt.frames)[1])),
     )

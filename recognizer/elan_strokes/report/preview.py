@@ -14,7 +14,7 @@ from elan_strokes.files import check_writable
 from elan_strokes.pipeline.recording import tracker_for
 from elan_strokes.progress import Progress, silent
 from elan_strokes.report.drawing import canvas, draw_people, draw_skin, reading_size
-from elan_strokes.report.excerpts import Excerpt, read_excerpt, skin_colours
+from elan_strokes.report.excerpts import Excerpt, read_excerpt, rows_and_skin
 from elan_strokes.report.html import write_page
 from elan_strokes.settings import Settings
 from elan_strokes.timeline import clock
@@ -101,19 +101,21 @@ def _look_around(
 ) -> list[_Look]:
     """Track the seconds around each wanted time, or else at even places in the video."""
     # Decoding takes most of the time, so large pictures get less. Even a listener stirs in three seconds.
-    most, length_ms = (3, 3000) if video.width * video.height > 1_000_000 else (4, 4000)
+    most, length_ms, every = (3, 3000, 2) if video.width * video.height > 1_000_000 else (4, 4000, 1)
     count = max(1, min(most, video.duration_ms // length_ms))
     middles = wanted or [video.duration_ms * (2 * index + 1) // (2 * count) for index in range(count)]
+    # In a short video, several samples could fall back on one keyframe.
+    early = not wanted and video.duration_ms > 120_000
 
     def look_at(index: int, middle_ms: int) -> _Look | None:
-        excerpt = read_excerpt(video, tracker, middle_ms, length_ms)
+        excerpt = read_excerpt(video, tracker, middle_ms, length_ms, every=every, early=early)
         if excerpt is None:
             return None
         # Laid end to end, the excerpts are one short film, whose people are numbered as in a whole run.
         by = index * 2 * length_ms - excerpt.frames[0].time_ms
         frames = [Frame(frame.time_ms + by, frame.yuv) for frame in excerpt.frames]
         places = np.array([frame.time_ms // STEP_MS for frame in frames])
-        rows, table = tracker.track(frames, {})[0], skin_colours(tracker, excerpt)
+        rows, table = rows_and_skin(tracker, frames)
         return _Look(excerpt, middle_ms if wanted else None, places, rows, table)
 
     looks = []
