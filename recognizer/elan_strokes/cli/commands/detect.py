@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from elan_strokes.cli.inputs import PATH, echo_run, input_options
+from elan_strokes.cli.inputs import PATH, Given, echo_run, input_options
 from elan_strokes.cli.options import progress_bar, setting_options
 from elan_strokes.settings import Settings
 
@@ -28,10 +28,7 @@ from elan_strokes.settings import Settings
 @click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
 @setting_options()
 def command(
-    source: Path,
-    training_tier: str | None,
-    reviewed_tier: str | None,
-    video: Path | None,
+    given: Given,
     outputs: tuple[Path, ...],
     curves: Path | None,
     overwrite: bool,
@@ -50,11 +47,11 @@ def command(
 
     with progress_bar() as progress:
         detection = detect_file(
-            source,
+            given.source,
             *outputs,
-            training_tier=training_tier,
-            reviewed_tier=reviewed_tier,
-            video=video,
+            training_tier=given.training_tier,
+            reviewed_tier=given.reviewed_tier,
+            video=given.video,
             settings=settings,
             curves=curves,
             overwrite=overwrite,

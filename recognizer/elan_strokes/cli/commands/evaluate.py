@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from elan_strokes.cli.inputs import PATH, input_options
+from elan_strokes.cli.inputs import PATH, Given, input_options
 from elan_strokes.cli.options import progress_bar, setting_options
 from elan_strokes.errors import StrokesError
 from elan_strokes.settings import Settings
@@ -31,10 +31,7 @@ _HEADINGS = ("precision", "recall", "F1", "accuracy", "kappa", "event F1")
 @click.option("--compare-file", metavar="FILE", type=PATH, help="Where that tier is, if not in FILE.")
 @setting_options()
 def command(
-    source: Path,
-    training_tier: str | None,
-    reviewed_tier: str | None,
-    video: Path | None,
+    given: Given,
     blocks: int,
     compare: str | None,
     compare_file: Path | None,
@@ -53,6 +50,7 @@ def command(
     from elan_strokes.documents.sources import read_source
     from elan_strokes.evaluation.comparison import compare_tiers, read_reference
 
+    source, training_tier, reviewed_tier, _ = given
     file = read_source(source)
     annotations = file.annotations(training_tier or "")
     reviewed = file.annotations(reviewed_tier) if reviewed_tier else []
@@ -65,17 +63,9 @@ def command(
         comparison = compare_tiers(reference, hypothesis, settings.stroke_labels)
     else:
         from elan_strokes.evaluation.blocks import by_blocks
-        from elan_strokes.project import load_inputs
 
         with progress_bar() as progress:
-            inputs = load_inputs(
-                source,
-                training_tier=training_tier,
-                reviewed_tier=reviewed_tier,
-                video=video,
-                settings=settings,
-                progress=progress,
-            )
+            inputs = given.load(settings, progress)
             comparison = by_blocks(inputs, blocks, progress)
     _echo_scores(comparison, by_label=settings.find == "labels")
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from elan_strokes.cli.inputs import PATH, echo_run, input_options
+from elan_strokes.cli.inputs import PATH, Given, echo_run, input_options
 from elan_strokes.cli.options import progress_bar, setting_options
 from elan_strokes.cli.pages import echo_page, page_options, page_path
 from elan_strokes.errors import StrokesError
@@ -31,10 +31,7 @@ from elan_strokes.settings import Settings
 )
 @setting_options()
 def command(
-    source: Path,
-    training_tier: str | None,
-    reviewed_tier: str | None,
-    video: Path | None,
+    given: Given,
     output: Path | None,
     overwrite: bool,
     seconds: tuple[int, ...],
@@ -51,8 +48,7 @@ def command(
       elan-strokes preview talk.eaf --training-tier strokes --overlay talk-overlay.mp4
     """
     settings = Settings.from_text(values)
-    page = page_path(output, source, "preview", overwrite)
-    from elan_strokes.project import load_inputs
+    page = page_path(output, given.source, "preview", overwrite)
     from elan_strokes.report.overlay import check_overlay, write_overlay
     from elan_strokes.report.preview import write_preview
 
@@ -60,17 +56,10 @@ def command(
     inputs = None
     with progress_bar() as progress:
         if overlay:
-            check_overlay(overlay, video or source, overwrite=overwrite)
-            inputs = load_inputs(
-                source,
-                training_tier=training_tier,
-                reviewed_tier=reviewed_tier,
-                video=video,
-                settings=settings,
-                progress=progress,
-            )
+            check_overlay(overlay, given.video or given.source, overwrite=overwrite)
+            inputs = given.load(settings, progress)
             check_overlay(overlay, inputs.video, overwrite=overwrite)
-        video = inputs.video if inputs else _video_of(source, video)
+        video = inputs.video if inputs else _video_of(given.source, given.video)
         people = write_preview(video, page, progress, settings=settings, times_ms=times, overwrite=overwrite)
     click.echo(f"People found in the samples of {video.name}: {people}")
     echo_page(page)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from elan_strokes.cli.inputs import echo_run, input_options
+from elan_strokes.cli.inputs import Given, echo_run, input_options
 from elan_strokes.cli.options import progress_bar, setting_options
 from elan_strokes.cli.pages import echo_page, page_options, page_path
 from elan_strokes.progress import part_of
@@ -16,10 +16,7 @@ from elan_strokes.settings import Settings
 @page_options
 @setting_options()
 def command(
-    source: Path,
-    training_tier: str | None,
-    reviewed_tier: str | None,
-    video: Path | None,
+    given: Given,
     output: Path | None,
     overwrite: bool,
     **values: str | None,
@@ -32,19 +29,11 @@ def command(
       elan-strokes report talk.eaf --training-tier strokes
     """
     settings = Settings.from_text(values)
-    page = page_path(output, source, "report", overwrite)
-    from elan_strokes.project import load_inputs
+    page = page_path(output, given.source, "report", overwrite)
     from elan_strokes.report.page import write_report
 
     with progress_bar() as progress:
-        inputs = load_inputs(
-            source,
-            training_tier=training_tier,
-            reviewed_tier=reviewed_tier,
-            video=video,
-            settings=settings,
-            progress=progress,
-        )
+        inputs = given.load(settings, progress)
         detection = inputs.detect(part_of(progress, 0, 0.8))
         write_report(detection, page, part_of(progress, 0.8, 1), overwrite=overwrite)
     echo_run(detection)
