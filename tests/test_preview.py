@@ -34,7 +34,7 @@ def test_people_are_numbered_with_their_own_hands(video, tmp_path, no_whole_run)
     page = parse(tmp_path / "page.html")
     assert "2 people found" in text_of(page, "summary")
     assert "contains frames of the recording" in page.text_content()
-    assert page.text_content().count("person 1, person 2") == 2
+    assert page.text_content().count("person 1, person 2") == 3  # so that no second goes unseen
     people, skin, *_ = pictures_in(page)
     right, left = (places_of(hand, people)[:, 0] for hand in ("right", "left"))
     for half in (np.less, np.greater):

@@ -1,5 +1,6 @@
 """The preview: who is found and what counts as skin on a few frames, and a page to pick `skin_roi` on."""
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -102,7 +103,7 @@ def _look_around(
     """Track the seconds around each wanted time, or else at even places in the video."""
     # Decoding takes most of the time, so large pictures get less. Even a listener stirs in three seconds.
     most, length_ms, every = (3, 3000, 2) if video.width * video.height > 1_000_000 else (4, 4000, 1)
-    count = max(1, min(most, video.duration_ms // length_ms))
+    count = min(most, math.ceil(video.duration_ms / length_ms))
     middles = wanted or [video.duration_ms * (2 * index + 1) // (2 * count) for index in range(count)]
     # In a short video, several samples could fall back on one keyframe.
     early = not wanted and video.duration_ms > 120_000
