@@ -8,7 +8,7 @@ from elan_strokes.cli.main import main
 from elan_strokes.demo import project
 from elan_strokes.demo.figure import LIGHT_SKIN, Scene
 from elan_strokes.documents.eaf import Document
-from elan_strokes.evaluation.scores import count_frames
+from elan_strokes.scores import count_frames
 from elan_strokes.timeline import Span
 
 SIZE = (320, 180)
@@ -50,12 +50,14 @@ def test_the_demo_leaves_a_project_with_good_proposals_beside_the_users_files(tm
     assert (tmp_path / "Demo.eaf").read_text() == "mine"
     document = Document.read(tmp_path / "demo-2.eaf")
     assert document.videos[0].locate().samefile("demo-2.mp4")
-    examples, found = map(document.annotations, document.tier_names[:2])
-    truth = document.annotations(project.TRUTH_TIER)
+    assert list(document.tier_names) == ["Examples", "Result", "Result-review-next", "Drawn strokes"]
+    assert all(f"  {name}: " in result.output for name in document.tier_names)
+    examples, found, _, truth = map(document.annotations, document.tier_names)
     assert examples == truth[:5]
     f1 = count_frames(truth, found, [Span(examples[-1].end, 45_000)]).f1
-    assert f1 > 0.6
+    assert f1 > 0.65
     assert f"frame F1 {f1:.2f}" in result.output
+    assert "the same figure" in result.output
 
 
 def test_an_interrupted_demo_leaves_nothing(tmp_path):

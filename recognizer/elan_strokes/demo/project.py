@@ -7,15 +7,17 @@ from pathlib import Path
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
 from elan_strokes.errors import StrokesError
-from elan_strokes.evaluation.scores import Score, score
 from elan_strokes.files import replacing
 from elan_strokes.pipeline import detect
 from elan_strokes.progress import Progress, part_of, silent
 from elan_strokes.results import Detection, MediaOffset
+from elan_strokes.scores import Score, score
+from elan_strokes.settings import Settings
 from elan_strokes.timeline import Span, Tier
 
 EXAMPLES = 5
 EXAMPLE_TIER = "Examples"
+RESULT_TIER = "Result"
 TRUTH_TIER = "Drawn strokes"
 
 _SCENE = Scene(duration_ms=45_000, seed=1)
@@ -40,7 +42,11 @@ def make_demo(folder: Path, progress: Progress = silent) -> Demo:
         with replacing(video) as temporary:
             write_video(_SCENE, temporary, _SIZE, progress=part_of(progress, 0, 0.5))
         linked = MediaOffset(0, f"as in {document.name}")
-        detection = detect(video, examples, linked=linked, progress=part_of(progress, 0.5, 1))
+        # ELAN cuts long names short, and the two tiers would look alike.
+        settings = Settings(tier_name=RESULT_TIER)
+        detection = detect(
+            video, examples, settings=settings, linked=linked, progress=part_of(progress, 0.5, 1)
+        )
         project = Document.new(video)
         for tier in (Tier(EXAMPLE_TIER, examples), *detection.tiers, Tier(TRUTH_TIER, tuple(strokes))):
             project.add_tier(tier)
