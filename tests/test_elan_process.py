@@ -1,5 +1,6 @@
 """The entry process: its lines, its failures, and Cancel."""
 
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -72,12 +73,17 @@ def test_neither_noise_nor_users_text_is_taken_for_a_protocol_line(extensions, v
 
 
 @pytest.mark.parametrize(
-    ("fault", "reason"), [("crash", "crashed"), ("memory", "out of memory"), ("bug", "KeyError('oops')")]
+    ("fault", "reason"),
+    [("crash", "crashed"), ("memory", "out of memory"), ("bug", "A fault (KeyError('oops'))")],
 )
 def test_any_failure_leaves_its_reason_on_the_bar_and_no_empty_file(extensions, video, fault, reason):
     run = Host(extensions, UNRULY).run(video, tier_name=fault)
     assert (run.outcome, run.unread, run.process.returncode) == ("failed", b"", 1)
     assert reason in run.bar
+    # ELAN shows only the middle of a text that is wider than the bar.
+    assert len(run.bar) <= 56
+    assert run.bar.endswith("... (see Report)")
+    assert re.search(rf"^ERROR: .*{re.escape(reason)}.*: .*\.$", run.report, re.MULTILINE)
     assert not run.output.exists()
 
 
@@ -85,7 +91,8 @@ def test_a_broken_installation_says_so(extensions, video):
     code = "import sys; sys.modules['psutil'] = None; from elan_strokes.elan import entry; entry.main()"
     run = Host(extensions, [sys.executable, "-c", code]).send(None)
     assert run.finish().outcome == "failed"
-    assert "psutil" in run.bar
+    assert "cannot run" in run.bar
+    assert "psutil" in run.report
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")

@@ -56,9 +56,9 @@ def test_three_rounds_with_partial_corrections(host, video):
     curves = video.with_name("curves.csv")
     first = host.run(video, training_tier=STROKES[:3], tier_name="Anna right", curves=curves)
     tier = first_tier(first)
-    assert next(iter(first.tiers)) == "Anna\xa0right"
+    assert list(first.tiers) == ["Anna\xa0right", "Anna\xa0right-review-next"]
     assert [span for span in tier if not is_marked(span.label)] == STROKES[:3]
-    assert share_found(tier, STROKES[3:]) >= 0.5
+    assert share_found(tier, STROKES[3:]) >= 0.85
     assert first.shares == sorted(first.shares)
     assert re.search("^- .*3 ", first.report, re.MULTILINE)
     assert curves.stat().st_mtime >= first.started
@@ -89,18 +89,29 @@ def test_results_land_on_the_annotation_timeline(host, video):
     Document.new(video, offset_ms=offset).write(video.with_suffix(".eaf"))
     strokes = shift(STROKES[1:], -offset)
     run = host.run(video, training_tier=strokes[:3])
-    assert share_found(first_tier(run), strokes[3:]) >= 0.5
+    assert share_found(first_tier(run), strokes[3:]) >= 0.85
     assert f"{offset} ms" in run.report
     assert "Muller.eaf" in run.report
 
 
 def test_examples_are_optional_and_the_report_can_be_written_again(host, video):
     report = video.with_name("report.html")
-    run = host.run(video, report=report)
-    assert share_found(first_tier(run), STROKES) >= 0.5
+    run = host.run(video, report="report.html")
+    assert share_found(first_tier(run), STROKES) >= 0.8
     assert "report.html" in run.report
     assert "Müller.mp4" in report.read_text(encoding="utf-8")
     check_outputs(Request({"report": str(report), "output_tier": str(run.output)}))
+
+
+def test_a_tier_of_phases_gives_phases(host, video):
+    mine = [phase for phase in SCENE.phases() if phase.end < 14_000]
+    run = host.run(video, training_tier=mine, find="labels", review_next="0")
+    tier = first_tier(run)
+    assert len(run.tiers) == 1
+    assert [span for span in tier if not is_marked(span.label)] == mine
+    for label in ("preparation", "stroke", "retraction"):
+        later = [phase for phase in SCENE.phases()[len(mine) :] if phase.label == label]
+        assert share_found([span for span in tier if unmark(span.label) == label], later) >= 0.6
 
 
 def test_a_failure_keeps_the_earlier_result_and_does_not_offer_it(host, video):
@@ -126,13 +137,15 @@ def test_a_missing_video_is_named_without_a_traceback(host, video):
     run = host.run(video.with_name("gone.mp4"))
     assert (run.outcome, run.output.exists()) == ("failed", False)
     assert "gone.mp4 does not exist" in run.bar
+    assert str(video.parents[1]) in run.report
     assert "Traceback" not in run.report
 
 
 def test_an_old_elans_encoding_is_named_and_its_empty_file_removed(host, tmp_path):
     run = host.run(tmp_path / "clip.mp4", tier_name="Müller", encoding="cp1252")
     assert (run.outcome, run.output.exists()) == ("failed", False)
-    assert "update ELAN" in run.bar
+    assert "old ELAN" in run.bar
+    assert "update ELAN" in run.report
 
 
 def test_doctor_runs_the_launcher(host):

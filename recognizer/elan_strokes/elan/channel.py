@@ -3,6 +3,8 @@
 import os
 import time
 import unicodedata
+from collections.abc import Iterable
+from pathlib import Path
 
 DONE = "RESULT: DONE."
 FAILED = "RESULT: FAILED."
@@ -10,6 +12,8 @@ FAILED = "RESULT: FAILED."
 _FULLEST = 0.99  # At 1, ELAN takes the run for finished and loads whatever is in the file.
 _SHORTEST_PAUSE = 0.2  # Every line also lands in ELAN's report, which should stay readable.
 _LONGEST_PAUSE = 1.0
+_BAR_WIDTH = 56  # ELAN centres the text, so a longer one loses its start as well as its end.
+_SEE_REPORT = "... (see Report)"
 _PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u00d7", "''\"\"--x")
 
 
@@ -64,9 +68,15 @@ class Channel:
         self._write(DONE)
         self.closed = True
 
-    def fail(self, reason: str) -> None:
+    def fail(self, reason: str, paths: Iterable[Path] = ()) -> None:
         """ELAN's error dialog gives no reason, but the bar keeps its last text behind it."""
         self._write(f"ERROR: {_plain(reason)}")
+        # A file's folder alone could fill the bar.
+        for path in paths:
+            reason = reason.replace(str(path), path.name)
+        reason = _plain(reason)
+        if len(reason) > _BAR_WIDTH:
+            reason = reason[: _BAR_WIDTH - len(_SEE_REPORT)].rstrip() + _SEE_REPORT
         self.show(reason)
         self._write(FAILED)
         self.closed = True

@@ -9,7 +9,7 @@ SHARED_CACHE = "ELAN_STROKES_SHARED_CACHE"
 
 # -E and -P keep another Python's variables, and files in the extension folder, out of the imports.
 _ARGUMENTS = "-E -P -m elan_strokes.elan"
-_PYTHON_IS_GONE = "PROGRESS: 0.01 The recognizer's Python was moved or removed: install elan-strokes again."
+_PYTHON_IS_GONE = "PROGRESS: 0.01 Python was moved or removed: install elan-strokes again."
 
 
 def posix_launcher(python: str, shared_cache: str) -> str:

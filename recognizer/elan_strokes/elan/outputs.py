@@ -24,7 +24,7 @@ def check_outputs(request: Request) -> None:
     """Refuse outputs that cannot be written, or only at the cost of somebody's file."""
     taken = request.paths("input")
     for name, path in request.paths("output").items():
-        mend = f"clear '{FILES[name].label}' or choose another file there"
+        mend = f"clear '{FILES[name].label}', or choose a file with the button beside it"
         if not path.is_absolute():
             raise StrokesError(f"The output {path} names no folder: {mend}.")
         try:
@@ -32,7 +32,7 @@ def check_outputs(request: Request) -> None:
                 if _same_file(path, other_path):
                     raise StrokesError(f"The output {path.name} is also given as {other}: {mend}.")
             if not path.parent.is_dir():
-                raise StrokesError(f"The folder of the output is missing, {mend}: {path.parent}")
+                raise StrokesError(f"The folder of the output is missing ({path.parent}): {mend}.")
             check_writable(path, overwrite=True)
             if path.exists() and not _may_replace(name, path):
                 raise StrokesError(f"The output {path.name} exists and is not an earlier result: {mend}.")

@@ -49,15 +49,16 @@ FILES = {
         "output",
         "csvtimeseries",
         "Curves (.csv)",
-        "Name a file to get the stroke probability and each hand's speed as time-series tracks. "
-        "Each load adds three tracks, which ELAN does not save with the document.",
+        "Choose a file with the button, to get the stroke probability and each hand's speed as time-series "
+        "tracks. Each load adds three tracks, which ELAN does not save with the document.",
         advanced=True,
     ),
     "report": FileParameter(
         "output",
         "auxiliary",
         "Report page (.html)",
-        "Name a file to get a page on what was followed, found and set. It contains frames of the recording.",
+        "Name a file to get a page on what was followed, found and set. A name without a folder goes beside "
+        "the video. The page contains frames of the recording.",
         advanced=True,
     ),
 }

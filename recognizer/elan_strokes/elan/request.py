@@ -10,7 +10,7 @@ from elan_strokes.elan.parameters import FILES, SLIDERS
 from elan_strokes.errors import StrokesError
 from elan_strokes.settings import Settings
 
-_UNREADABLE = "The request on standard input is not ELAN's: start the recognizer from ELAN's Recognizers tab."
+_UNREADABLE = "The request is not ELAN's: start the recognizer from ELAN's Recognizers tab."
 _OLD_ELAN = "update ELAN to 6.8 or later, or use only plain English letters in file names and settings"
 
 
@@ -23,7 +23,12 @@ class Request:
 
     def path(self, name: str) -> Path | None:
         value = self.values.get(name, "")
-        return Path(value) if value.strip() else None
+        if not value.strip():
+            return None
+        # The other outputs need their full path, since ELAN has to find them too.
+        if name == "report" and (video := self.path("video")):
+            return video.parent / value
+        return Path(value)
 
     def paths(self, direction: str) -> dict[str, Path]:
         """The inputs or the outputs that were given."""
@@ -40,7 +45,7 @@ class Request:
 
     def check(self) -> None:
         if self.garbled:
-            raise StrokesError(f"This ELAN is old and sends text in the wrong encoding: {_OLD_ELAN}.")
+            raise StrokesError(f"An old ELAN sent the wrong encoding: {_OLD_ELAN}.")
         for name, file in FILES.items():
             path = self.path(name)
             if file.required and not path:

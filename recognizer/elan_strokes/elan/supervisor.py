@@ -35,7 +35,7 @@ def serve(channel: Channel) -> bool:
     except (StrokesError, _CancelledError) as error:
         remove_empty_outputs(request)
         if isinstance(error, StrokesError):
-            channel.fail(str(error))
+            channel.fail(str(error), [*request.paths("input").values(), *request.paths("output").values()])
         return False
     channel.succeed()
     return True
@@ -98,7 +98,7 @@ def _next_message(messages: Any) -> Any:
     except (EOFError, OSError):
         return (
             "failed",
-            "The recognizer crashed or ran out of memory: close other programs and start again, "
+            "The run crashed or ran out of memory: close other programs and start again, "
             "or run elan-strokes doctor.",
         )
 
@@ -126,10 +126,7 @@ def _work(request: Request, sender: Any) -> None:
     except Exception as error:
         for line in traceback.format_exc().splitlines():
             send("note", line)
-        send(
-            "failed",
-            f"A fault in the recognizer ({error!r}): run elan-strokes doctor, and keep ELAN's report.",
-        )
+        send("failed", f"A fault ({error!r}): run elan-strokes doctor, and keep ELAN's report.")
     else:
         for sentence in summary:
             send("note", sentence)

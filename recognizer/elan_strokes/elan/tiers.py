@@ -7,11 +7,10 @@ from pathlib import Path
 
 from lxml import etree
 
+from elan_strokes.documents.reading import read_bytes
 from elan_strokes.documents.tables import Table
 from elan_strokes.errors import StrokesError
 from elan_strokes.timeline import Span, Tier
-
-MAX_MEGABYTES = 100
 
 _LATEST_MS = 1 << 40
 _MEND = "choose a tier of the open document instead of a file"
@@ -23,16 +22,12 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 def read_tier(path: Path) -> list[Span]:
     """The annotations in a file that ELAN wrote for this run, or that the user picked."""
+    content = read_bytes(path)
     try:
-        if not path.is_file() or path.stat().st_size > MAX_MEGABYTES << 20:
-            raise StrokesError(f"{path.name} is missing, or is no tier file: {_MEND}.")
-        content = path.read_bytes()
         if content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
             spans = _read_xml(content, path.name)
         else:
             spans = Table.read(path).annotations()
-    except OSError as error:
-        raise StrokesError(f"Cannot read {path.name} ({error.strerror}): {_MEND}.") from error
     except (ValueError, OverflowError) as error:
         raise StrokesError(f"{path.name} holds a time that is not a number: {_MEND}.") from error
     for span in spans:
