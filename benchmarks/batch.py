@@ -9,11 +9,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from timing import timed
-
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
 from elan_strokes.timeline import Tier
+from timing import timed
 
 
 def run(cache: Path, *arguments: object) -> tuple[float, float]:

@@ -17,6 +17,7 @@ from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
 import av
+
 from timing import timed
 
 SIZES = {"240p": (320, 240, 0.6), "720p": (1280, 720, 5), "1080p": (1920, 1080, 12), "4k": (3840, 2160, 45)}
@@ -103,9 +104,8 @@ def measure(video, minutes, folder):
     bare, frames = decode_barely(video)
     first, found = recognizer.run(video, [(2000 * n + 500, 2000 * n + 1100) for n in range(8)])
     times = [time for time, line in first.lines if line.startswith("PROGRESS")]
-    print(
-        f"  {video.stat().st_size * 8 / minutes / 60e6:.1f} Mbit/s; bare decoding {bare:.1f} s, {frames / bare:.0f} frames/s"
-    )
+    megabits = video.stat().st_size * 8 / minutes / 60e6
+    print(f"  {megabits:.1f} Mbit/s; bare decoding {bare:.1f} s, {frames / bare:.0f} frames/s")
     print(
         f"  first run {first.seconds:.1f} s: {first.seconds / bare:.2f} x bare, "
         f"{60 * minutes / first.seconds:.0f} x real time, {first.megabytes:.0f} MB; first progress after "
@@ -113,9 +113,8 @@ def measure(video, minutes, folder):
     )
     for examples in sorted({min(len(found), most) for most in (40, 400)}):
         again, _ = recognizer.run(video, found[:examples])
-        print(
-            f"  rerun, {examples} examples, {again.seconds:.1f} s: 1/{bare / again.seconds:.0f} of bare, {again.megabytes:.0f} MB"
-        )
+        share = f"1/{bare / again.seconds:.0f} of bare"
+        print(f"  rerun, {examples} examples, {again.seconds:.1f} s: {share}, {again.megabytes:.0f} MB")
 
 
 def main():

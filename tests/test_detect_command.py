@@ -6,9 +6,9 @@ from documents_for_tests import SCENE, copy_of_video, rows_of, run, write_docume
 from elan_strokes import pipeline
 from elan_strokes.demo.figure import Scene
 from elan_strokes.documents.eaf import Document
-from elan_strokes.evaluation.scores import score
 from elan_strokes.labels import is_marked, unmark
 from elan_strokes.project import detect_file, load_inputs
+from elan_strokes.scores import score
 from elan_strokes.timeline import Span, intersect, shift
 
 OFFSET = 700

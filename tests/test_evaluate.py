@@ -8,10 +8,10 @@ from elan_strokes import pipeline
 from elan_strokes.errors import StrokesError
 from elan_strokes.evaluation.blocks import by_blocks
 from elan_strokes.evaluation.comparison import compare_tiers, read_reference
-from elan_strokes.evaluation.scores import Counts
 from elan_strokes.examples import read_examples
 from elan_strokes.project import Inputs
 from elan_strokes.results import MediaOffset
+from elan_strokes.scores import Counts
 from elan_strokes.settings import Settings
 from elan_strokes.timeline import Span, intersect, shift, subtract, total, union
 

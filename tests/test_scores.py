@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score, f1_score
 
-from elan_strokes.evaluation.scores import Counts, Score, count_events, count_frames, cut_into_blocks, score
+from elan_strokes.scores import Counts, Score, count_events, count_frames, cut_into_blocks, score
 from elan_strokes.timeline import Span
 
 

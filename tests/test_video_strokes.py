@@ -5,9 +5,9 @@ from dataclasses import replace
 import pytest
 
 from elan_strokes.demo.figure import Scene
-from elan_strokes.evaluation.scores import count_frames
 from elan_strokes.pipeline import detect, track
 from elan_strokes.results import MediaOffset
+from elan_strokes.scores import count_frames
 from elan_strokes.settings import Settings
 from elan_strokes.timeline import Span, clock
 from elan_strokes.video.frames import read_with_damage

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from elan_strokes.errors import StrokesError
 from elan_strokes.evaluation.comparison import Comparison, Reference, read_reference
-from elan_strokes.evaluation.scores import cut_into_blocks
 from elan_strokes.examples import read_examples
 from elan_strokes.labels import is_marked, unmark
 from elan_strokes.pipeline.timing import check_within, stated_offset
 from elan_strokes.progress import Progress, part_of, silent
 from elan_strokes.project import Inputs
+from elan_strokes.scores import cut_into_blocks
 from elan_strokes.timeline import Span, intersect, subtract, total
 from elan_strokes.video.source import open_video
 

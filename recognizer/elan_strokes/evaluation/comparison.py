@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from elan_strokes.errors import StrokesError
-from elan_strokes.evaluation.scores import Score, score
 from elan_strokes.examples import Examples, read_examples
 from elan_strokes.labels import fold, is_marked, phase_of, unmark
+from elan_strokes.scores import Score, score
 from elan_strokes.timeline import Span, intersect, subtract, union
 
 _LONGEST_PAUSE_S = 30

@@ -17,7 +17,8 @@ from elan_strokes.learning.svm import Given, Sample, Svm, Tuning, choose, fit_sv
 
 _DEFAULT = Tuning(CONTEXT, 1.0, 0.003)
 _MOST_ROWS, _MOST_ROWS_TO_TUNE = 1600, 600
-_STILL = -0.85
+_WEIGHT_OF_MOVEMENTS = 1.2
+_STILL = -0.7
 _MARGIN = 100
 """Samples decoded beyond the wanted stretch, so that a stroke at its end is seen whole."""
 
@@ -30,7 +31,7 @@ class AdaptiveLearner:
         self.prior[:, 0] -= 5 * other_hand
         self.suspects = decode(self.prior, Rhythm())[0]
         self._nudge = np.where(visible, 6 * (sensitivity - 0.5) - 3 * other_hand, -50)
-        self._movements = 1.2 * movements(signals)
+        self._movements = movements(signals)
         self._still = self._movements[:, 0] < _STILL
         self._edge_features = around_edges(general(signals))
         self._in_context = cache(lambda reach: in_context(signals, reach))
@@ -42,7 +43,9 @@ class AdaptiveLearner:
     def features(self, reach: float, moments: Array) -> Array:
         """What the SVM sees."""
         in_reach = self._in_context(reach)[moments]
-        return np.hstack([in_reach, self._movements[moments]]) if reach >= 1 else in_reach
+        return (
+            np.hstack([in_reach, _WEIGHT_OF_MOVEMENTS * self._movements[moments]]) if reach >= 1 else in_reach
+        )
 
     def learn(self, evidence: Evidence, start: int, end: int) -> Outcome:
         wanted = slice(max(0, start - _MARGIN), min(len(evidence), end + _MARGIN))
@@ -74,7 +77,11 @@ class AdaptiveLearner:
         scores = svm.scores(self.features(tuning.reach, moments))[np.arange(len(moments)), machines]
         inside = blend.logits(prior[:, 0], resample(np.arange(len(evidence)), moments, scores))
         edges = edge_logits(prior, self._edge_features, evidence, known, min(1, blend.of_prior / 0.8))
-        decoded = self._decode(np.column_stack([inside, *edges]), Rhythm.of(evidence.strokes), wanted)
+        rhythm, logits = Rhythm.of(evidence.strokes), np.column_stack([inside, *edges])
+        # The examples stand as they are, so what lies next to them is judged with that in mind.
+        logits[evidence.truth, 0] = 3
+        logits[evidence.near(3) & ~evidence.truth, 0] -= 6 * max(0, 1 - 3 * rhythm.adjoining)
+        decoded = self._decode(logits, rhythm, wanted)
         return Outcome(
             *decoded, inside, tuning, lag, trust=blend.of_prior / (blend.of_prior + blend.of_svm + 1e-9)
         )

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import fft
+from scipy.special import expit
 
 from elan_strokes.arrays import Array, smooth
+from elan_strokes.learning.features import describe, signal
+from elan_strokes.learning.prior import shipped_prior
 from elan_strokes.tracking.tracks import Tracks, to_mask
 
 _HABIT = np.arange(-10, 5)
@@ -19,6 +22,7 @@ class Alignment:
     """Fits are z-scores among all shifts of the examples."""
 
     fit: float
+    """Of the examples as they stand, to what the prior takes for strokes or else to plain speed."""
     opposite: float
     """How clearly the examples as they stand avoid the motion, as holds do."""
     best_shift: int
@@ -34,17 +38,22 @@ def align(tracks: Tracks, strokes: Array) -> Alignment:
     inside = to_mask(strokes, count).astype(float)
     # Strokes against their surroundings, so that merely busy stretches do not match.
     pattern = np.conj(fft.rfft(inside - smooth(inside, 25)))
-    fits = []
-    for person in tracks.people:
-        activity = np.log(smooth(person.flow("both").speed.astype(float), 1) + 0.2)
-        matches = fft.irfft(fft.rfft(activity) * pattern, count)
-        fits.append((matches - matches.mean()) / (matches.std() + 1e-6))
-    fit = np.max(fits, axis=0)
+
+    def fits(curves: list[Array]) -> Array:
+        matches = fft.irfft(fft.rfft(np.array(curves, float)) * pattern, count)
+        scores: Array = (matches - matches.mean(axis=1, keepdims=True)) / (
+            matches.std(axis=1, keepdims=True) + 1e-6
+        )
+        return scores
+
+    signals, prior = [describe(person, "both") for person in tracks.people], shipped_prior()
+    fit = fits([expit(prior.inside(each)) for each in signals]).max(axis=0)
+    fit_to_speed = fits([signal(each, "speed") for each in signals]).take(_HABIT, axis=1, mode="wrap")
     best = int(fit[: count - strokes[:, 1].max() + 1].argmax())
     rivals = np.roll(fit, -best)[_SAME_PEAK:-_SAME_PEAK]
     return Alignment(
-        fit=float(fit.take(_HABIT, mode="wrap").max()),
-        opposite=-float(np.take(fits, _HABIT, axis=1, mode="wrap").min()),
+        fit=float(max(fit.take(_HABIT, mode="wrap").max(), fit_to_speed.max())),
+        opposite=-float(fit_to_speed.min()),
         best_shift=best,
         best_fit=float(fit[best]),
         rival_fit=float(rivals.max() if len(rivals) else fit[best]),

@@ -22,7 +22,7 @@ class Evidence:
     ignored: Mask
     """Where nothing may be learnt."""
     unsure: Mask
-    """Where the gaps between examples may have been annotated in full, since no reviewed tier says."""
+    """Where a gap between examples may have been annotated in full: anywhere clear of reviewed time."""
 
     def __len__(self) -> int:
         return len(self.certain)

@@ -21,13 +21,13 @@ class PaperLearner:
         corners = smooth(corners, max(0.1, reach / _NEIGHBOURS))
         standard = (corners - corners.mean(axis=0)) / (corners.std(axis=0) + 1e-3)
         self.features = np.hstack([ahead(standard, step) for step in steps])
-        self.tuning = Tuning(reach, 1.0, 1 / self.features.shape[1])._replace(**given)
+        self.tuning = Tuning(reach, 5.0, 1 / self.features.shape[1])._replace(**given)
         self.visible, self.threshold = visible, 2 * (0.5 - sensitivity)
 
     def complete(self, evidence: Evidence) -> Mask:
         """The paper knows only frames that are annotated in full: by default, all up to the last example."""
         opening = evidence.unsure & (np.arange(len(evidence)) < evidence.strokes[:, 1].max(initial=0))
-        complete: Mask = (evidence.certain | opening) & ~evidence.ignored
+        complete: Mask = (evidence.certain if evidence.certain.any() else opening) & ~evidence.ignored
         return complete
 
     def learn(self, evidence: Evidence, start: int, end: int) -> Outcome:

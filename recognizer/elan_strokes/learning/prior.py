@@ -23,9 +23,16 @@ class Prior:
 
     def logits(self, signals: Array) -> Array:
         """(time, part): the log odds of being inside a stroke, at its start and at its end."""
-        features = _features(signals)
-        pairs = zip(features, self.coefficients, strict=True)
-        return np.column_stack([x @ weights[:-1].astype(np.float32) + weights[-1] for x, weights in pairs])
+        edges = around_edges(general(signals))
+        return np.column_stack([self.inside(signals), self._apply(1, edges), self._apply(2, edges)])
+
+    def inside(self, signals: Array) -> Array:
+        return self._apply(0, in_context(general(signals)))
+
+    def _apply(self, part: int, features: Array) -> Array:
+        weights = self.coefficients[part].astype(np.float32)
+        result: Array = features @ weights[:-1] + weights[-1]
+        return result
 
     def as_table(self) -> dict[str, dict[str, list[float]]]:
         return {
@@ -43,11 +50,10 @@ def shipped_prior() -> Prior:
 
 def fit_prior(recordings: Sequence[tuple[Array, Array]]) -> Prior:
     """Fit on the signals and strokes of recordings that are annotated in full. Each counts the same."""
-    features = [_features(signals) for signals, _ in recordings]
     truths = [targets(strokes, len(signals)) for signals, strokes in recordings]
     coefficients = []
-    for part in range(len(PARTS)):
-        x = with_constant(np.vstack([each[part] for each in features]))
+    for part, context in enumerate((in_context, around_edges, around_edges)):
+        x = with_constant(np.vstack([context(general(signals)) for signals, _ in recordings]))
         weights = np.concatenate([balanced(each[part]) for each in truths]) / len(recordings)
         spread = np.append(np.full(x.shape[1] - 1, _SPREAD), 100)
         truth = np.concatenate([each[part] for each in truths])
@@ -59,8 +65,3 @@ def targets(strokes: Array, count: int) -> list[Mask]:
     """For each of `PARTS`, the samples at which it is true. An edge is three samples wide."""
     edges = ((times[:, None] + (-1, 2)).clip(0, count) for times in strokes.T)
     return [to_mask(spans, count) for spans in (strokes, *edges)]
-
-
-def _features(signals: Array) -> tuple[Array, Array, Array]:
-    edges = around_edges(general(signals))
-    return in_context(general(signals)), edges, edges

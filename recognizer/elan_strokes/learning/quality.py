@@ -6,17 +6,17 @@ from itertools import pairwise
 import numpy as np
 
 from elan_strokes.arrays import Array, means, runs
-from elan_strokes.evaluation.scores import FRAME_MS, score
 from elan_strokes.learning.evidence import Evidence
 from elan_strokes.learning.logistic import fit_logistic, with_constant
 from elan_strokes.learning.outcome import Learner, Outcome
 from elan_strokes.results import Quality
+from elan_strokes.scores import FRAME_MS, score
 from elan_strokes.timeline import Span
 from elan_strokes.tracking.tracks import to_mask
 
 FEWEST_EXAMPLES = 8
 _BLOCKS = 3
-_USUAL_CALIBRATION = np.array([0.8, -0.2])
+_USUAL_CALIBRATION = np.array([0.55, 0.1])
 """Slope and constant from a proposal's mean log odds to its confidence, as on the benchmark cases."""
 
 
@@ -56,12 +56,14 @@ def hold_out(learner: Learner, evidence: Evidence, own: int, share: float | None
         strength.append(means(outcome.logits, found[-1]))
     proposals = np.concatenate(found)
     touched = means(to_mask(proposals, len(evidence)), mine.strokes) > 0
-    judged = means(complete | mine.truth, proposals) > 0.9
     kappa = event_f1 = None
     calibration = _USUAL_CALIBRATION
     # Where only the examples are known, a false alarm cannot be told from a stroke that was left out.
-    if mine.follow(complete).mean() >= 0.7:
-        scores = score(_spans(mine.strokes), _spans(proposals), _spans(runs(complete | mine.truth)))
+    scored = mine.strokes[mine.follow(complete)]
+    if len(scored) >= 0.75 * FEWEST_EXAMPLES:
+        region = complete | to_mask(scored, len(evidence))
+        judged = means(region, proposals) > 0.9
+        scores = score(_spans(mine.strokes), _spans(proposals), _spans(runs(region)))
         kappa, event_f1 = scores.frames.kappa, scores.events.f1
         right = means(mine.truth, proposals[judged]) > 0.5
         strengths = with_constant(np.concatenate(strength)[judged])

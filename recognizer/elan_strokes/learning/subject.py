@@ -45,7 +45,7 @@ def choose_hand(person: Person, strokes: Array) -> Hand:
     hands = [hand_of(share) for share in right_shares(person, strokes)]
     pairs: tuple[tuple[Hand, Hand], ...] = (("right", "left"), ("left", "right"))
     for own, other in pairs:
-        if hands.count(own) >= np.clip(0.6 * len(hands), 2, 6) and hands.count(other) <= 0.1 * hands.count(
+        if hands.count(own) >= np.clip(0.6 * len(hands), 3, 6) and hands.count(other) <= 0.1 * hands.count(
             own
         ):
             return own

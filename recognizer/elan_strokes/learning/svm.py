@@ -83,7 +83,7 @@ def fit_svm(features: Array, sample: Sample, c: float, gamma: float) -> tuple[Sv
 def choose(given: Given, default: Tuning, misfit: Callable[[Tuning], float], margin: float) -> Tuning:
     """Try each open value lower and higher in turn. A change must win by the margin, as examples are few."""
     chosen, misfit = default._replace(**given), cache(misfit)
-    for name, factor in (("reach", 1.8), ("c", 4.0), ("gamma", 3.0)):
+    for name, factor in (("reach", 1.6), ("c", 4.0), ("gamma", 3.0)):
         if name not in given:
             value = getattr(chosen, name)
             best = min(

@@ -78,6 +78,11 @@ def detect(
         trial = hold_out(learner, lesson.evidence, len(tracks))
 
         free = subtract(recording.seen, [*examples.kept, *reviewed])
+        if person.is_motionless:
+            free = []
+            warnings.append(
+                f"No movement was seen in {source.path.name}, so nothing was proposed: check the video."
+            )
         label = (sources[0].examples if sources and not examples.strokes else examples).shared_label
         spans = in_free_time(recording.spans(outcome.strokes), examples.strokes, free)
         found = [replace(span, label=label) for span in spans]
@@ -92,7 +97,7 @@ def detect(
     tiers = [Tier(used.tier_name, tuple(sorted([*examples.kept, *marked])))]
     settled = [*reviewed, *examples.others, *recording.spans(runs(learner.complete(lesson.evidence)))]
     most = 0 if settings.method == "paper" else settings.review_next
-    if stretches := to_review(recording, outcome, [*examples.strokes, *found], settled, most):
+    if stretches := to_review(recording, outcome, examples.strokes, found, settled, most):
         tiers.append(Tier(f"{used.tier_name}-review-next", tuple(stretches)))
     return Detection(
         video=source.path,
@@ -109,7 +114,7 @@ def detect(
             *(f"Also learnt from {other.name}." for other in sources),
             f"Media offset: {offset.milliseconds} ms, {offset.reason}.",
             summary.on_subject(subject, settings, len(shown) > 0),
-            summary.on_learning(outcome, settings),
+            summary.on_learning(outcome),
             summary.on_tiers(tiers, len(proposals), len(phases)),
             summary.on_quality(trial.quality),
         ),

@@ -137,6 +137,8 @@ def add_lessons(
             last = max(1, np.searchsorted(strokes[:, 1], start + _MOST_SAMPLES // len(sources))) - 1
             own = own.followed_by(lesson, start, min(len(tracks), strokes[last, 1] + 7))
             used.append(source)
+        else:
+            warnings.append(f"Not learnt from {source.name}: its video shows none of its strokes.")
     return own, used
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from elan_strokes.labels import fold, phase_of
+from elan_strokes.labels import REVIEW, fold, phase_of
 from elan_strokes.learning.adaptive import AdaptiveLearner
 from elan_strokes.learning.outcome import Outcome
 from elan_strokes.learning.phases import NOTHING, STROKE, UNKNOWN, phases_around
@@ -58,7 +58,11 @@ def other_phases(
     free: Sequence[Span],
 ) -> list[Proposal]:
     """The tier's labels for non-strokes, in the free time that the found strokes leave."""
-    others = [(phase_of(mark.label) or fold(mark.label), mark) for mark in lesson.marks if not mark.is_stroke]
+    others = [
+        (phase_of(mark.label) or fold(mark.label), mark)
+        for mark in lesson.marks
+        if mark.label and not mark.is_stroke
+    ]
     spelling = _spellings([(name, mark.label) for name, mark in others])
     if not spelling or outcome.tuning is None:
         return []
@@ -80,15 +84,19 @@ def other_phases(
 
 
 def to_review(
-    recording: Recording, outcome: Outcome, strokes: Sequence[Span], settled: Sequence[Span], most: int | None
+    recording: Recording,
+    outcome: Outcome,
+    examples: Sequence[Span],
+    found: Sequence[Span],
+    settled: Sequence[Span],
+    most: int | None,
 ) -> list[Span]:
     count = len(recording.tracks)
     most = int(np.clip(count // 1500, 3, 10)) if most is None else most
     open_time = subtract(recording.seen, settled)
-    stretches = review_next(
-        outcome.probability[:count], recording.samples(strokes), ~recording.mask(open_time), most
-    )
-    return [replace(span, label="review") for span in intersect(recording.spans(stretches), open_time)]
+    chance = np.where(recording.mask(examples), 1, outcome.probability[:count])
+    stretches = review_next(chance, recording.samples([*examples, *found]), ~recording.mask(open_time), most)
+    return [replace(span, label=REVIEW) for span in intersect(recording.spans(stretches), open_time)]
 
 
 def _spellings(labels: Sequence[tuple[str, str]]) -> dict[str, str]:

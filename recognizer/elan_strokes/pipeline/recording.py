@@ -79,5 +79,5 @@ class Recording:
             strokes=self.samples(strokes),
             certain=self.mask([*examples.reviewed, *examples.others]),
             ignored=~self.tracks.visible | self.mask([*examples.unclear, *unseen]),
-            unsure=np.full(len(self.tracks), not examples.reviewed),
+            unsure=~self.mask(Span(span.start - 80, span.end + 80) for span in examples.reviewed),
         )

@@ -29,12 +29,11 @@ def on_subject(subject: Subject, settings: Settings, has_examples: bool) -> str:
     return f"{sentence} {why}; to change it, set {' or '.join(open_choices)}."
 
 
-def on_learning(outcome: Outcome, settings: Settings) -> str:
+def on_learning(outcome: Outcome) -> str:
     if outcome.tuning is None:
         return "With no examples, the proposals rest on what strokes look like in general."
     if outcome.trust < 0.15:
-        unlike = "" if settings.method == "paper" else ", which are unlike strokes in general"
-        return f"The proposals rest on the examples{unlike}."
+        return "The proposals rest on the examples alone."
     sentence = "The proposals rest on the examples and on what strokes look like in general."
     lag = outcome.lag * STEP_MS
     if abs(lag) < 120:
@@ -75,7 +74,7 @@ def on_quality(quality: Quality | None) -> str:
         f"When they were held out, {quality.found:.0%} of your {quality.strokes} examples were found again"
     )
     if quality.kappa is None:
-        return f"{found}. To count false alarms too, give a reviewed tier."
+        return f"{found}. Counting false alarms too takes more reviewed time."
     verdict = "good" if quality.kappa >= 0.6 else "fair" if quality.kappa >= 0.4 else "poor"
     advice = " More examples should help." if verdict == "poor" else ""
     scores = f"kappa {quality.kappa:.2f}, event F1 {quality.event_f1:.2f}"

@@ -54,7 +54,7 @@ def settle_offset(
     # Examples that shun the motion may be holds, which would fit the strokes just before or after them.
     if elsewhere and stated is None and (alignment.opposite < 2.5 or alignment.best_shift * STEP_MS > 4000):
         return MediaOffset(better, "since no document was found and the examples fit the motion only there")
-    if elsewhere or alignment.fit < 1:
+    if elsewhere or alignment.fit < 2:
         hint = f", and would fit with about {better} ms" if elsewhere else ""
         warnings.append(
             f"The examples fit the motion poorly{hint}. If they are meant to be movements, check the video "
@@ -64,7 +64,7 @@ def settle_offset(
 
 
 def _fits_elsewhere(alignment: Alignment) -> bool:
-    return alignment.best_fit > max(3.8, alignment.rival_fit + 1, alignment.fit + 2)
+    return alignment.best_fit > max(4, alignment.rival_fit + 1.5, alignment.fit + 2)
 
 
 def fit_of_examples(

@@ -19,7 +19,7 @@ from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
 
-_VERSION = 3
+_VERSION = 4
 """Raise this with every change to what the tracker measures, so that cached tracks miss."""
 
 _PIXELS = 110_000
@@ -48,6 +48,18 @@ class Analysis:
     sightings: list[Sighting]
     state: Arrays
 
+    def rows(self) -> Arrays:
+        """What is kept of it, which is no picture. `tracks.assemble` reads it."""
+        motion, seen = self.motion, self.sightings
+        times = np.array([frame.time_ms for frame in motion.frames])
+        return {
+            "steps": np.column_stack([times[:-1], times[1:], ~motion.jumps[1:], motion.cuts[1:]]),
+            "scenes": np.array([(times[s.frames[0]], len(s.frames)) for s in seen], np.int64).reshape(-1, 2),
+            "bodies": np.array([s.body for s in seen], np.float32).reshape(-1, len(Body._fields)),
+            "parts": np.concatenate([np.empty((0, 3, 2)), *(s.parts for s in seen)], dtype=np.float32),
+            "sums": np.concatenate([np.empty((0, 2, len(Sum))), *(s.sums for s in seen)], dtype=np.float32),
+        }
+
 
 class AdaptiveTracker:
     step_ms = 40
@@ -59,21 +71,7 @@ class AdaptiveTracker:
 
     def track(self, frames: Sequence[Frame], state: Arrays) -> tuple[Arrays, Arrays]:
         analysis = self.analyse(frames, state)
-        sightings = analysis.sightings
-        times = np.array([frame.time_ms for frame in frames])
-        followed = ~analysis.motion.jumps[1:]
-        rows: Arrays = {
-            "steps": np.column_stack([times[:-1], times[1:], followed, analysis.motion.cuts[1:]]),
-            "scenes": np.array([(times[s.frames[0]], len(s.frames)) for s in sightings], np.int64).reshape(
-                -1, 2
-            ),
-            "bodies": np.array([s.body for s in sightings], np.float32).reshape(-1, len(Body._fields)),
-            "parts": np.concatenate([np.empty((0, 3, 2)), *(s.parts for s in sightings)], dtype=np.float32),
-            "sums": np.concatenate(
-                [np.empty((0, 2, len(Sum))), *(s.sums for s in sightings)], dtype=np.float32
-            ),
-        }
-        return rows, analysis.state
+        return analysis.rows(), analysis.state
 
     def analyse(self, frames: Sequence[Frame], state: Arrays) -> Analysis:
         motion = Motion(frames)

@@ -25,7 +25,7 @@ class PaperTracker(AdaptiveTracker):
 
     def __init__(self, video: Video, region: Region) -> None:
         super().__init__(video, region)
-        self.key += " paper 1"
+        self.key += " paper 2"
         self.skin_table = (255 * self.plausible_skin).astype(np.uint8)
 
     def track(self, frames: Sequence[Frame], state: Arrays) -> tuple[Arrays, Arrays]:
@@ -40,7 +40,7 @@ class PaperTracker(AdaptiveTracker):
 
     def corners(self, before: Frame, now: Frame) -> tuple[Array, Array]:
         """Shi-Tomasi corners on skin, and their velocities from pyramidal Lucas-Kanade."""
-        skin = (cv2.blur(skin_picture(now.yuv, self.skin_table), (3, 3)) > 40).view(np.uint8)
+        skin = (cv2.blur(skin_picture(now.yuv, self.skin_table), (3, 3)) > 15).view(np.uint8)
         corners = cv2.goodFeaturesToTrack(now.yuv[0], 150, 0.02, 3, mask=skin)
         if corners is None:
             return np.empty((0, 2), np.float32), np.empty((0, 2), np.float32)

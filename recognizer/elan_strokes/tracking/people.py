@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from elan_strokes.arrays import Array
+from elan_strokes.arrays import Array, Mask
 from elan_strokes.tracking.motion import CELL, Motion
 
 _LAG = 0.4
@@ -44,16 +44,18 @@ def find_bodies(lively: Array, steady_skin: Array) -> list[Body]:
     silhouette = _silhouette(lively)
     if not silhouette.any():
         return []
-    rows = np.flatnonzero(silhouette.sum(axis=1) > 0.15 * silhouette.sum(axis=1).max())
-    heights = ndimage.gaussian_filter1d(silhouette.sum(axis=0), max(1, 0.06 * np.ptp(rows)), mode="constant")
-    columns = np.arange(len(heights))
-    edges = [0, *_valleys(heights), len(heights)]
+    columns = np.arange(silhouette.shape[1])
+    edges = [0, *_valleys(silhouette, steady_skin), len(columns)]
     parts = [silhouette * ((start <= columns) & (columns < end)) for start, end in pairwise(edges)]
     # A shaking camera leaves shreds of the background, which are much smaller than a person.
-    least = 0.25 * max(part.sum() for part in parts)
-    return [
-        _measure(part, lively, steady_skin) for part in parts if part.sum() > least and (part * lively).any()
-    ]
+    areas = [(_below(part) & _below(part[::-1])[::-1]).sum() for part in parts]
+    people = (part for part, area in zip(parts, areas, strict=True) if area > 0.25 * max(areas))
+    return [_measure(part, lively, steady_skin) for part in people if (part * lively).any()]
+
+
+def _below(silhouette: Array) -> Mask:
+    below: Mask = np.logical_or.accumulate(silhouette > 0.3)
+    return below
 
 
 def _silhouette(lively: Array) -> Array:
@@ -67,14 +69,20 @@ def _silhouette(lively: Array) -> Array:
     return silhouette
 
 
-def _valleys(heights: Array) -> list[int]:
+def _valleys(silhouette: Array, steady_skin: Array) -> list[int]:
+    """The columns between people: little moves there, and no head or shoulders stand above."""
+    rows = np.flatnonzero(silhouette.sum(axis=1) > 0.15 * silhouette.sum(axis=1).max())
+    heights = ndimage.gaussian_filter1d(silhouette.sum(axis=0), max(1, 0.06 * np.ptp(rows)), mode="constant")
+    # Plain clothes show only at their edges, and a face that keeps still only by its colour.
+    skyline = _below(np.maximum(silhouette, steady_skin - 0.4))[: rows[-1] + 1].sum(axis=0)
     tops = np.flatnonzero(
         (heights == ndimage.maximum_filter1d(heights, 3)) & (heights > 0.25 * heights.max())
     )
     valleys, hill = [], tops[0]
     for top in tops[1:]:
         lowest = hill + heights[hill:top].argmin()
-        if heights[lowest] < 0.6 * min(heights[hill], heights[top]):
+        dips = skyline[hill : top + 1].min() <= 0.8 * min(skyline[hill], skyline[top])
+        if dips and heights[lowest] < 0.6 * min(heights[hill], heights[top]):
             valleys.append(int(lowest))
             hill = top
         elif heights[top] > heights[hill]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from elan_strokes.arrays import Array, Mask, resample
+from elan_strokes.arrays import Array, Mask, resample, smooth
 from elan_strokes.results import Hand
 from elan_strokes.timeline import Span
 from elan_strokes.tracking.flow import POWER_OF_WIDTH, Flow, Sum
@@ -30,6 +30,10 @@ class Person:
     """(time, hand, `Sum`)."""
     in_picture: Array
     """(time, part, xy) in fractions of the picture: the two hands, then the face. NaN where hidden."""
+
+    @property
+    def is_motionless(self) -> bool:
+        return bool(smooth(self.flow("both").speed, 2).max() < 0.1)
 
     def flow(self, hand: Hand) -> Flow:
         return Flow(self.sums[:, SIDES[hand]].sum(axis=1))
