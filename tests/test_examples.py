@@ -90,7 +90,7 @@ def test_three_rounds_of_our_own_output(kind):
         *(Span(p.start, p.end, first.shared_label) for p in proposals[:15]),
     )
     assert second.others == first.others
-    assert "15 accepted in reviewed time, 5 dropped" in second.description
+    assert "15 accepted in reviewed time, 5 replaced" in second.description
 
     third = read_examples([*second.kept, *proposals[15:]], (), chosen)
     assert (third.strokes, third.others) == (second.strokes, second.others)

@@ -50,7 +50,7 @@ def kappa(detection, truth=STROKES, region=(LATER,)):
 def test_an_annotated_opening_gives_the_rest(opening, video):
     assert kappa(opening) > 0.7
     assert opening.subject == Subject(1, 2, "both")
-    assert opening.tiers[0].name == "strokes-person1-both"
+    assert opening.tiers[0].name == "person1-both"
     assert opening.quality.kappa == pytest.approx(kappa(opening), abs=0.2)
     assert opening.warnings == ()
     assert run(video, STROKES[:12]).tiers == opening.tiers
@@ -94,7 +94,7 @@ def test_the_examples_tell_the_person_and_the_hand(video, person, hand):
 
 def test_person_and_hand_can_be_set(video):
     detection = run(video, person=2, hand="left")
-    assert detection.tiers[0].name == "strokes-person2-left"
+    assert detection.tiers[0].name == "person2-left"
     assert total(subtract(proposed(detection), PAIR.phases(2, "left"))) < 0.1 * total(proposed(detection))
     with pytest.raises(StrokesError, match="only 2 people"):
         run(video, person=3)
@@ -210,11 +210,13 @@ def test_an_unlabelled_phase_is_never_proposed_since_it_would_come_back_as_a_str
 def test_stretches_to_review(video):
     checked = [Span(0, LATER.start)]
     _, review = run(video, STROKES[:12], checked).tiers
-    assert review.name == "strokes-person1-both-review-next"
+    assert review.name == "person1-both-review-next"
     assert 1 <= len(review.spans) <= 3
     assert all(2000 < span.duration < 5000 and span.start >= LATER.start for span in review.spans)
     assert len(run(video, STROKES[:12], review_next=0).tiers) == 1
-    assert len(run(video, STROKES, [WHOLE]).tiers) == 1
+    finished = run(video, STROKES, [WHOLE])
+    assert len(finished.tiers) == 1
+    assert "only your own work" in finished.summary[-2]
 
 
 def test_learning_from_another_recording_but_never_from_this_one(video, tmp_path):

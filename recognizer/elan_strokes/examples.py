@@ -226,5 +226,5 @@ def _describe(
     if unclear:
         sentences.append(f"Kept, but not learnt from: {listed(span.label for span in unclear)}.")
     if accepted or dropped:
-        sentences.append(f"Earlier proposals: {accepted} accepted in reviewed time, {dropped} dropped.")
+        sentences.append(f"Earlier proposals: {accepted} accepted in reviewed time, {dropped} replaced.")
     return " ".join(sentences)

@@ -76,8 +76,9 @@ class Settings:
     review_next: int | None = _setting(
         None,
         "Stretches to review next",
-        "How many stretches of about 3 s, where corrections would teach the most, go on a second tier. With "
-        "auto, 3 to 10 by the length of the video. With 0, there is no such tier.",
+        "How many stretches of about 3 s, where corrections would teach the most, go on a second tier. Copy "
+        "those that you have checked to your reviewed tier. With auto, 3 to 10 by the length of the video. "
+        "With 0, there is no such tier.",
         kind="integer",
         limits=(0, 100),
     )

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lxml import etree
 
+from elan_strokes.documents.eaf import NOT_XML
 from elan_strokes.documents.reading import read_bytes
 from elan_strokes.documents.tables import Table
 from elan_strokes.errors import StrokesError
@@ -17,7 +18,6 @@ _MEND = "choose a tier of the open document instead of a file"
 _SPAN = r'<span start="(-?\d+(?:\.\d+)?)" end="(-?\d+(?:\.\d+)?)">'
 _XML_HEAD = re.compile(r"(?:<\?xml[^>]*>\s*)?<TIER\b[^>]*>")
 _ELANS_OWN_NAME = 'columns="tier_1"'
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 def read_tier(path: Path) -> list[Span]:
@@ -46,7 +46,7 @@ def tiers_as_xml(tiers: Sequence[Tier]) -> bytes:
             # ELAN drops a span that starts before zero, and rounds times that have a decimal point.
             if span.end > (start := max(0, span.start)):
                 child = etree.SubElement(element, "span", start=f"{start:d}", end=f"{span.end:d}")
-                etree.SubElement(child, "v").text = _NOT_XML.sub(" ", span.label)
+                etree.SubElement(child, "v").text = NOT_XML.sub(" ", span.label)
         elements.append(element)
     root = elements[0]
     if len(elements) > 1:
@@ -57,7 +57,7 @@ def tiers_as_xml(tiers: Sequence[Tier]) -> bytes:
 
 def _column(name: str) -> str:
     """ELAN makes a tier of each word, less a leading #. It does not split at a no-break space."""
-    joined = "\N{NO-BREAK SPACE}".join(_NOT_XML.sub(" ", name).split()) or "strokes"
+    joined = "\N{NO-BREAK SPACE}".join(NOT_XML.sub(" ", name).split()) or "strokes"
     return f"#{joined}" if joined.startswith("#") else joined
 
 

@@ -61,6 +61,8 @@ def phases_around(
         (start, end, state, float(chances[start:end, state].mean()))
         for state in range(NOTHING + 1, states)
         for start, end in runs(path == state).tolist()
+        # What runs on from one of the user's own phases is that phase with another boundary.
+        if not (known[start:end] == state).any()
     ]
 
 

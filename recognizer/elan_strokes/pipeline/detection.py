@@ -28,7 +28,7 @@ from elan_strokes.pipeline.timing import check_within, settle_offset, stated_off
 from elan_strokes.progress import Progress, part_of, silent
 from elan_strokes.results import Detection, MediaOffset, Subject
 from elan_strokes.settings import Settings
-from elan_strokes.timeline import Span, Tier, subtract, union
+from elan_strokes.timeline import Span, Tier, subtract, total, union
 from elan_strokes.tracking.tracks import STEP_MS, Tracks
 from elan_strokes.video.source import open_video
 
@@ -79,12 +79,13 @@ def detect(
 
         free = subtract(recording.seen, [*examples.kept, *reviewed])
         if person.is_motionless:
-            free = []
             warnings.append(
                 f"No movement was seen in {source.path.name}, so nothing was proposed: check the video."
             )
         label = (sources[0].examples if sources and not examples.strokes else examples).shared_label
-        spans = in_free_time(recording.spans(outcome.strokes), examples.strokes, free)
+        spans = in_free_time(
+            [] if person.is_motionless else recording.spans(outcome.strokes), examples.strokes, free
+        )
         found = [replace(span, label=label) for span in spans]
         phases: list[Proposal] = []
         if settings.find == "labels" and isinstance(learner, AdaptiveLearner):
@@ -115,7 +116,7 @@ def detect(
             f"Media offset: {offset.milliseconds} ms, {offset.reason}.",
             summary.on_subject(subject, settings, len(shown) > 0),
             summary.on_learning(outcome),
-            summary.on_tiers(tiers, len(proposals), len(phases)),
+            summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(free) < 200),
             summary.on_quality(trial.quality),
         ),
         warnings=tuple(warnings),
@@ -128,7 +129,10 @@ def _check_for_paper(settings: Settings, has_examples: bool) -> None:
         (not has_examples, "needs examples: choose a training tier"),
         (settings.learn_from, "learns from one video only: clear learn_from"),
         (settings.find == "labels", "finds only strokes: set find to strokes"),
-        (settings.person or settings.hand != "auto", "tells no people or hands apart: set both to auto"),
+        (
+            settings.person or settings.hand in ("left", "right"),
+            "tells no people or hands apart: set both to auto",
+        ),
     ):
         if wrong:
             raise StrokesError(f"The paper's method {reason}, or use method adaptive.")
@@ -162,5 +166,5 @@ def _as_used(settings: Settings, subject: Subject, offset: MediaOffset, outcome:
     name = "strokes-paper"
     if settings.method != "paper":
         settings = replace(settings, person=subject.person, hand=subject.hand)
-        name = f"strokes-person{subject.person}-{subject.hand}"
+        name = f"person{subject.person}-{subject.hand}"
     return replace(settings, tier_name=settings.tier_name or name, media_offset=offset.milliseconds)

@@ -93,7 +93,8 @@ def to_review(
 ) -> list[Span]:
     count = len(recording.tracks)
     most = int(np.clip(count // 1500, 3, 10)) if most is None else most
-    open_time = subtract(recording.seen, settled)
+    near_settled = Cover(settled)
+    open_time = subtract(recording.seen, [*settled, *filter(near_settled.overlap, examples)])
     chance = np.where(recording.mask(examples), 1, outcome.probability[:count])
     stretches = review_next(chance, recording.samples([*examples, *found]), ~recording.mask(open_time), most)
     return [replace(span, label=REVIEW) for span in intersect(recording.spans(stretches), open_time)]

@@ -26,7 +26,7 @@ def on_subject(subject: Subject, settings: Settings, has_examples: bool) -> str:
     if not open_choices:
         return sentence
     why = "The examples suggest this" if has_examples else "No example says otherwise"
-    return f"{sentence} {why}; to change it, set {' or '.join(open_choices)}."
+    return f"{sentence} {why}; to change it, set {' or '.join(open_choices)} (in ELAN, under Advanced)."
 
 
 def on_learning(outcome: Outcome) -> str:
@@ -42,9 +42,11 @@ def on_learning(outcome: Outcome) -> str:
     return f"{sentence} Your strokes lie about {abs(lag)} ms {side} the motion, and so do the proposals."
 
 
-def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int) -> str:
+def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int, *, all_checked: bool) -> str:
     more = f" and {_count(phases, 'other annotation')}" if phases else ""
     sentence = f"Proposed {_count(strokes, 'stroke')}{more} on the tier {tiers[0].name}."
+    if all_checked:
+        return f"All of the video is annotated or reviewed, so the tier {tiers[0].name} holds only your own work."
     if len(tiers) == 1:
         return sentence
     return f"{sentence} Corrections teach the most in the stretches on {tiers[1].name}."
@@ -69,7 +71,7 @@ def on_unseen(recording: Recording, missing: int) -> list[str]:
 
 def on_quality(quality: Quality | None) -> str:
     if quality is None:
-        return f"There are too few examples to tell how good the result is: that takes {FEWEST_EXAMPLES}."
+        return f"There are too few examples to tell how good the result is: that takes {FEWEST_EXAMPLES} or more."
     found = (
         f"When they were held out, {quality.found:.0%} of your {quality.strokes} examples were found again"
     )
