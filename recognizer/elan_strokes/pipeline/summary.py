@@ -46,7 +46,7 @@ def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int, *, all_checked: b
     more = f" and {_count(phases, 'other annotation')}" if phases else ""
     sentence = f"Proposed {_count(strokes, 'stroke')}{more} on the tier {tiers[0].name}."
     if all_checked:
-        return f"All of the video is annotated or reviewed, so the tier {tiers[0].name} holds only your own work."
+        return f"All of the video is annotated or reviewed, so {tiers[0].name} holds only your own work."
     if len(tiers) == 1:
         return sentence
     return f"{sentence} Corrections teach the most in the stretches on {tiers[1].name}."
@@ -71,7 +71,7 @@ def on_unseen(recording: Recording, missing: int) -> list[str]:
 
 def on_quality(quality: Quality | None) -> str:
     if quality is None:
-        return f"There are too few examples to tell how good the result is: that takes {FEWEST_EXAMPLES} or more."
+        return f"There are too few examples to tell the quality: that takes {FEWEST_EXAMPLES} or more."
     found = (
         f"When they were held out, {quality.found:.0%} of your {quality.strokes} examples were found again"
     )
