@@ -61,8 +61,8 @@ def phases_around(
         (start, end, state, float(chances[start:end, state].mean()))
         for state in range(NOTHING + 1, states)
         for start, end in runs(path == state).tolist()
-        # What runs on from one of the user's own phases is that phase with another boundary.
-        if not (known[start:end] == state).any()
+        # A scrap that runs on from one of the user's own phases is only another opinion of its boundary.
+        if not ((known[start:end] == state).any() and (known[start:end] == UNKNOWN).sum() < 6)
     ]
 
 
