@@ -124,7 +124,7 @@ def confidence(cases):
                     right.append(2 * truth.overlap(span) > span.duration)
     stated, right = np.array(stated), np.array(right)
     print_header("Confidence", "Proposals", "Mean stated", "Share right")
-    for low, high in pairwise((0, 0.5, 0.7, 0.85, 1)):
+    for low, high in pairwise((0, 0.6, 0.7, 0.8, 1)):
         if (chosen := (low <= stated) & (stated < high)).any():
             print_row(f"{low:.0%} to {high:.0%}", chosen.sum(), stated[chosen].mean(), right[chosen].mean())
     print_header("Case", "Kappa that runs expected", "Kappa reached")

@@ -55,7 +55,7 @@ def test_the_demo_leaves_a_project_with_good_proposals_beside_the_users_files(tm
     examples, found, _, truth = map(document.annotations, document.tier_names)
     assert examples == truth[:5]
     f1 = count_frames(truth, found, [Span(examples[-1].end, 45_000)]).f1
-    assert f1 > 0.65
+    assert f1 > 0.7
     assert f"frame F1 {f1:.2f}" in result.output
     assert "the same figure" in result.output
 

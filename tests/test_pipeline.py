@@ -126,6 +126,12 @@ def test_each_setting_takes_effect(video, method):
     assert shy < total(proposed(plain)) < eager
 
 
+def test_sensitivity_adds_doubtful_proposals_without_inflating_the_probability(opening, video):
+    eager = run(video, STROKES[:12], sensitivity=0.9)
+    assert total(proposed(eager)) > total(proposed(opening))
+    assert np.array_equal(eager.curves.probability, opening.curves.probability, equal_nan=True)
+
+
 def test_the_settings_as_used_repeat_the_run(opening, video):
     assert proposed(detect(video, STROKES[:12], settings=opening.settings)) == proposed(opening)
 

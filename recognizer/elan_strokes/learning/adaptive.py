@@ -30,7 +30,8 @@ class AdaptiveLearner:
         other_hand = signal(signals, "other_hand_alone")
         self.prior[:, 0] -= 5 * other_hand
         self.suspects = decode(self.prior, Rhythm())[0]
-        self._nudge = np.where(visible, 6 * (sensitivity - 0.5) - 3 * other_hand, -50)
+        self._nudge = np.where(visible, -3 * other_hand, -50)
+        self._eagerness = 6 * (sensitivity - 0.5)
         self._movements = movements(signals)
         self._still = self._movements[:, 0] < _STILL
         self._edge_features = around_edges(general(signals))
@@ -51,7 +52,7 @@ class AdaptiveLearner:
         wanted = slice(max(0, start - _MARGIN), min(len(evidence), end + _MARGIN))
         examples = len(evidence.strokes)
         if not examples:
-            return Outcome(*self._decode(self.prior, Rhythm(), wanted), self.prior[:, 0], trust=1)
+            return Outcome(*self._decode(self.prior, Rhythm(), wanted), trust=1)
         lag = find_lag(self.prior, evidence)
         prior = ahead(self.prior, -lag)
         complete = self.complete(evidence)
@@ -81,10 +82,8 @@ class AdaptiveLearner:
         # The examples stand as they are, so what lies next to them is judged with that in mind.
         logits[evidence.truth, 0] = 3
         logits[evidence.near(3) & ~evidence.truth, 0] -= 6 * max(0, 1 - 3 * rhythm.adjoining)
-        decoded = self._decode(logits, rhythm, wanted)
-        return Outcome(
-            *decoded, inside, tuning, lag, trust=blend.of_prior / (blend.of_prior + blend.of_svm + 1e-9)
-        )
+        trust = blend.of_prior / (blend.of_prior + blend.of_svm + 1e-9)
+        return Outcome(*self._decode(logits, rhythm, wanted), tuning, lag, trust)
 
     def _weights(self, prior: Array, evidence: Evidence, known: Mask) -> Array:
         """How much each moment counts in training."""
@@ -100,6 +99,9 @@ class AdaptiveLearner:
         nudged = logits[wanted].copy()
         nudged[:, 0] += self._nudge[wanted]
         strokes, probability = decode(nudged, rhythm)
+        if self._eagerness:
+            nudged[:, 0] += self._eagerness
+            strokes, _ = decode(nudged, rhythm)
         return strokes + wanted.start, np.pad(probability, (wanted.start, len(logits) - wanted.stop))
 
 

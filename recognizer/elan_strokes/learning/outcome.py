@@ -13,8 +13,7 @@ class Outcome:
     strokes: Array
     """Rows of (start, end), examples and reviewed time notwithstanding."""
     probability: Array
-    logits: Array
-    """The log odds of a stroke at each moment alone, whatever the sensitivity."""
+    """Of a stroke at each moment, whatever the sensitivity."""
     tuning: Tuning | None = None
     """None if no SVM was trained."""
     lag: int = 0

@@ -35,4 +35,4 @@ class PaperLearner:
         svm, _ = fit_svm(self.features[sample.rows], sample, self.tuning.c, self.tuning.gamma)
         scores = np.pad(svm.scores(self.features[start:end])[:, -1], (start, len(evidence) - end), "edge")
         found = ndimage.median_filter((scores > self.threshold) & self.visible, 5)
-        return Outcome(runs(found), expit(2 * scores), 2 * scores, self.tuning)
+        return Outcome(runs(found), expit(2 * scores), self.tuning)

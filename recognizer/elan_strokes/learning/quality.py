@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.special import expit, logit
 
 from elan_strokes.arrays import Array, means, runs
 from elan_strokes.learning.evidence import Evidence
@@ -16,8 +17,8 @@ from elan_strokes.tracking.tracks import to_mask
 
 FEWEST_EXAMPLES = 8
 _BLOCKS = 3
-_USUAL_CALIBRATION = np.array([0.55, 0.1])
-"""Slope and constant from a proposal's mean log odds to its confidence, as on the benchmark cases."""
+_USUAL_CALIBRATION = np.array([0.6, -0.15])
+"""Slope and constant from a proposal's strength to its confidence, as on the benchmark cases."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Trial:
     def confidence(self, outcome: Outcome, strokes: Array) -> Array:
         """The probability that most of a proposal lies within what the annotator would call a stroke."""
         slope, constant = self.calibration
-        result: Array = 1 / (1 + np.exp(-(max(slope, 0.1) * means(outcome.logits, strokes) + constant)))
+        result: Array = expit(max(slope, 0.1) * _strengths(outcome, strokes) + constant)
         return result.clip(0.01, 0.99)
 
 
@@ -53,7 +54,7 @@ def hold_out(learner: Learner, evidence: Evidence, own: int, share: float | None
         outcome = learner.learn(training, start, end)
         strokes = outcome.strokes.clip(start, end)
         found.append(strokes[strokes[:, 1] - strokes[:, 0] > 2])
-        strength.append(means(outcome.logits, found[-1]))
+        strength.append(_strengths(outcome, found[-1]))
     proposals = np.concatenate(found)
     touched = means(to_mask(proposals, len(evidence)), mine.strokes) > 0
     kappa = event_f1 = None
@@ -76,6 +77,12 @@ def learning_curve(learner: Learner, evidence: Evidence, own: int) -> list[Quali
     """The quality when ever more of the examples outside each block are learnt from."""
     trials = (hold_out(learner, evidence, own, share) for share in (0.15, 0.3, 0.5, 0.75, 1))
     return list({trial.quality.strokes: trial.quality for trial in trials if trial.quality}.values())
+
+
+def _strengths(outcome: Outcome, strokes: Array) -> Array:
+    """The log odds of each stroke's mean probability."""
+    result: Array = logit(means(outcome.probability, strokes).clip(0.01, 0.99))
+    return result
 
 
 def _spans(samples: Array) -> list[Span]:
