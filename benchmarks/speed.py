@@ -1,9 +1,10 @@
 """Time whole runs, started as ELAN starts them, beside bare decoding of the same file.
 
-    python benchmarks/speed.py FOOTAGE.mp4 [--cases 720p:5 1080p:5 240p:5] [--keep FOLDER]
+    python benchmarks/speed.py FOOTAGE.mp4 [--cases 720p:5 1080p:5 240p:5] [--commands] [--keep FOLDER]
 
-A case is a size and a length in minutes. The footage is encoded as a camera would, and looped. The examples
-of a rerun are the first run's own proposals: good for timing, and for nothing else.
+A case is a size and a length in minutes. The footage is encoded as a camera would, and looped; the case
+`original` takes the file as it is. The examples of a rerun are the first run's own proposals: good for
+timing, and for nothing else.
 """
 
 import argparse
@@ -18,6 +19,8 @@ from xml.sax.saxutils import escape
 
 import av
 
+from commands import measure_commands
+from elan_strokes.video.source import open_video
 from timing import timed
 
 SIZES = {"240p": (320, 240, 0.6), "720p": (1280, 720, 5), "1080p": (1920, 1080, 12), "4k": (3840, 2160, 45)}
@@ -99,45 +102,51 @@ class Recognizer:
         return run, [(int(span.get("start")), int(span.get("end"))) for span in found]
 
 
-def measure(video, minutes, folder):
-    recognizer = Recognizer(folder)
+def prepare(footage, case, folder):
+    if case == "original":
+        return footage.resolve()
+    size, minutes = case.split(":")
+    clip, video = (folder / f"{footage.stem}-{size}{end}.mp4" for end in ("", f"-{minutes}"))
+    if not clip.exists():
+        encode(footage, clip, *SIZES[size])
+    if not video.exists():
+        loop(clip, video, int(minutes))
+    return video
+
+
+def measure(video, folder, with_commands):
+    recognizer, seconds = Recognizer(folder), open_video(video).duration_ms / 1000
     bare, frames = decode_barely(video)
     first, found = recognizer.run(video, [(2000 * n + 500, 2000 * n + 1100) for n in range(8)])
     times = [time for time, line in first.lines if line.startswith("PROGRESS")]
-    megabits = video.stat().st_size * 8 / minutes / 60e6
+    megabits = video.stat().st_size * 8 / seconds / 1e6
     print(f"  {megabits:.1f} Mbit/s; bare decoding {bare:.1f} s, {frames / bare:.0f} frames/s")
     print(
         f"  first run {first.seconds:.1f} s: {first.seconds / bare:.2f} x bare, "
-        f"{60 * minutes / first.seconds:.0f} x real time, {first.megabytes:.0f} MB; first progress after "
+        f"{seconds / first.seconds:.0f} x real time, {first.megabytes:.0f} MB; first progress after "
         f"{times[0]:.2f} s, longest wait {max(b - a for a, b in pairwise(times)):.2f} s"
     )
     for examples in sorted({min(len(found), most) for most in (40, 400)}):
         again, _ = recognizer.run(video, found[:examples])
-        share = f"1/{bare / again.seconds:.0f} of bare"
+        share = f"{again.seconds / bare:.3f} x bare"
         print(f"  rerun, {examples} examples, {again.seconds:.1f} s: {share}, {again.megabytes:.0f} MB")
+    if with_commands:
+        measure_commands(video, seconds, found[:400], bare, folder, recognizer.environment)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("footage", type=Path)
     parser.add_argument("--cases", nargs="+", default=["720p:5", "1080p:5", "240p:5"])
+    parser.add_argument("--commands", action="store_true", help="also time the commands and the API")
     parser.add_argument("--keep", type=Path, help="keep the videos here, and use them again")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         videos = (arguments.keep or Path(temporary)).resolve()
-        for size, minutes in (case.split(":") for case in arguments.cases):
-            clip, video = (
-                videos / f"{arguments.footage.stem}-{size}{end}.mp4" for end in ("", f"-{minutes}")
-            )
-            if not clip.exists():
-                encode(arguments.footage, clip, *SIZES[size])
-            if not video.exists():
-                loop(clip, video, int(minutes))
-            print(
-                f"{size}, {minutes} minutes of {arguments.footage.name}, on {os.cpu_count()} cores",
-                flush=True,
-            )
-            measure(video, int(minutes), Path(tempfile.mkdtemp(dir=temporary)))
+        for case in arguments.cases:
+            video = prepare(arguments.footage, case, videos)
+            print(f"{case} of {arguments.footage.name}, on {os.cpu_count()} cores", flush=True)
+            measure(video, Path(tempfile.mkdtemp(dir=temporary)), arguments.commands)
 
 
 if __name__ == "__main__":
