@@ -9,8 +9,10 @@ from documents_for_tests import run, write_document
 from elan_strokes import Settings
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
+from elan_strokes.report.excerpts import read_excerpt
 from elan_strokes.report.preview import write_preview
 from elan_strokes.tracking import run as tracking
+from elan_strokes.tracking.adaptive import AdaptiveTracker
 from elan_strokes.video.region import parse_region
 from elan_strokes.video.source import open_video
 from report_pages import browsing, copy_with, drag, parse, pictures_in, places_of, text_of
@@ -42,6 +44,15 @@ def test_people_are_numbered_with_their_own_hands(video, tmp_path, no_whole_run)
     height, width, _ = skin.shape
     assert skin[round(0.26 * height), round(0.27 * width)].max() > 120  # a cheek
     assert skin[height // 20, width // 2].max() < 40  # the wall
+
+
+@pytest.mark.parametrize(("asked", "nearest"), [(0, 40), (3130, 3120), (3150, 3160), (9000, 8960)])
+def test_an_excerpt_keeps_few_large_frames_and_always_the_one_asked_for(video, asked, nearest):
+    source = open_video(video)
+    excerpt = read_excerpt(source, AdaptiveTracker(source), asked, 4000)
+    assert excerpt.shown[excerpt.nearest].time_ms == nearest
+    assert len(excerpt.shown) < len(excerpt.frames) / 6
+    assert all(i > 0 and frame.time_ms == excerpt.frames[i].time_ms for i, frame in excerpt.shown.items())
 
 
 @pytest.mark.parametrize("method", ["adaptive", "paper"])

@@ -1,6 +1,6 @@
 """A few seconds of a video as the tracker sees them, without a run over the whole."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -14,17 +14,17 @@ from elan_strokes.tracking.run import Arrays
 from elan_strokes.video.frames import Frame, read_frames
 from elan_strokes.video.source import Video
 
+_SHOWN_EVERY = 8
+
 
 @dataclass(frozen=True)
 class Excerpt:
-    """Two frames or more, in the size for showing and in the tracker's size."""
-
-    shown: Sequence[Frame]
     frames: Sequence[Frame]
-
-    def index_at(self, time_ms: int) -> int:
-        """Of the nearest frame that has one before it."""
-        return min(range(1, len(self.frames)), key=lambda index: abs(self.frames[index].time_ms - time_ms))
+    """Two or more, in the tracker's size."""
+    shown: Mapping[int, Frame]
+    """A few of them by index, in the size for showing. Each has a frame before it."""
+    nearest: int
+    """The index of the shown frame that is nearest to the time asked for."""
 
 
 def read_excerpt(
@@ -42,15 +42,22 @@ def read_excerpt(
     earlier, where it is quicker to reach.
     """
     start = max(0, min(middle_ms - length_ms // 2, video.duration_ms - length_ms))
-    shown: list[Frame] = []
+    frames: list[Frame] = []
+    shown: dict[int, Frame] = {}
+    nearest = 0
     width, height = tracker.size
     # Halving is much quicker than any other shrinking.
     size = (2 * width, 2 * height) if video.width * video.height > 4 * width * height else reading_size(video)
     for frame in read_frames(video, size, step_ms=every * tracker.step_ms, start_ms=start, early=early):
-        if shown and frame.time_ms > shown[0].time_ms + length_ms:
+        if frames and frame.time_ms > frames[0].time_ms + length_ms:
             break
-        shown.append(frame)
-    return Excerpt(shown, [_shrunk(frame, tracker.size) for frame in shown]) if len(shown) > 1 else None
+        index = len(frames)
+        frames.append(_shrunk(frame, tracker.size))
+        if index <= 1 or abs(frame.time_ms - middle_ms) < abs(frames[nearest].time_ms - middle_ms):
+            nearest = index
+        # All the large frames of a preview would take a gigabyte.
+        shown = {i: f for i, f in (shown | {index: frame}).items() if i == nearest or i % _SHOWN_EVERY == 1}
+    return Excerpt(frames, shown, nearest) if len(frames) > 1 else None
 
 
 def rows_and_skin(tracker: AdaptiveTracker, frames: Sequence[Frame]) -> tuple[Arrays, Array]:
@@ -61,8 +68,9 @@ def rows_and_skin(tracker: AdaptiveTracker, frames: Sequence[Frame]) -> tuple[Ar
     return analysis.rows(), analysis.skin_table
 
 
-def corners_at(tracker: AdaptiveTracker, excerpt: Excerpt, index: int) -> tuple[Array, Array]:
-    """The points that the method follows into a frame, and their velocities, in fractions of the picture."""
+def corners_at(tracker: AdaptiveTracker, excerpt: Excerpt) -> tuple[Array, Array]:
+    """The points followed into the nearest frame, and their velocities, in fractions of the picture."""
+    index = excerpt.nearest
     if isinstance(tracker, PaperTracker):
         places, velocities = tracker.corners(excerpt.frames[index - 1], excerpt.frames[index])
     else:

@@ -97,9 +97,8 @@ def _corners_and_skin(
     excerpt = read_excerpt(video, tracker, time_ms, _EXCERPT_MS)
     if excerpt is None:
         return None, None
-    index = excerpt.index_at(time_ms)
-    frame = excerpt.shown[index]
-    places, velocities = corners_at(tracker, excerpt, index)
+    frame = excerpt.shown[excerpt.nearest]
+    places, velocities = corners_at(tracker, excerpt)
     time = frame.time_ms - detection.offset.milliseconds
     return (
         Figure(time, draw_corners(frame, places, velocities * _ARROW_SECONDS)),

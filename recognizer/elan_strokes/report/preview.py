@@ -35,7 +35,7 @@ _DEFAULTS = Settings()
 @dataclass(frozen=True)
 class _Look:
     excerpt: Excerpt
-    wanted_ms: int | None
+    at_wanted_time: bool
     places: Array
     """For each frame, its sample in the joined tracks."""
     rows: Arrays
@@ -117,7 +117,7 @@ def _look_around(
         frames = [Frame(frame.time_ms + by, frame.yuv) for frame in excerpt.frames]
         places = np.array([frame.time_ms // STEP_MS for frame in frames])
         rows, table = rows_and_skin(tracker, frames)
-        return _Look(excerpt, middle_ms if wanted else None, places, rows, table)
+        return _Look(excerpt, bool(wanted), places, rows, table)
 
     looks = []
     with ThreadPoolExecutor(most) as pool:
@@ -138,12 +138,9 @@ def _joined(rows: Sequence[Arrays], tracker: AdaptiveTracker) -> Tracks:
 
 def _sample(tracks: Tracks, look: _Look) -> Sample:
     seen = ~np.isnan([person.in_picture[look.places, :, 0] for person in tracks.people])
-    if look.wanted_ms is None:
-        # The frame with most faces and hands in view, as near the middle as may be.
-        off_middle = abs(np.linspace(-0.9, 0.9, len(look.places)))
-        index = 1 + int((seen.sum(axis=(0, 2)) - off_middle)[1:].argmax())
-    else:
-        index = look.excerpt.index_at(look.wanted_ms)
+    # Without a wanted time, the frame with most faces and hands in view, as near the middle as may be.
+    worth = seen.sum(axis=(0, 2)) - abs(np.linspace(-0.9, 0.9, len(look.places)))
+    index = look.excerpt.nearest if look.at_wanted_time else max(look.excerpt.shown, key=worth.item)
     frame = look.excerpt.shown[index]
     found = (np.flatnonzero(seen[:, index].any(axis=1)) + 1).tolist()
     people = draw_people(frame, tracks, look.places[index])
