@@ -19,7 +19,7 @@ from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
 
-_VERSION = 4
+_VERSION = 5
 """Raise this with every change to what the tracker measures, so that cached tracks miss."""
 
 _PIXELS = 110_000

@@ -104,13 +104,14 @@ def _find_candidates(points: Points, patches: Patches, face: Array) -> _Candidat
     regions = np.take_along_axis(patches.region, on_patch.argmax(axis=2), 1) * (on_patch.max(axis=2) > 0.5)
 
     not_face = off_face(position, face)
-    skin = np.pad(patches.strength, ((0, 0), (0, 2))) * off_face(
-        position, face + np.array([0, 0.05], np.float32), 1.3
-    )
+    # Face and neck apart: one wide zone would also rule out a hand that is held beside the head.
+    skin = np.pad(patches.strength, ((0, 0), (0, 2)))
+    for lower, size in ((0.05, 1.0), (0.3, 0.7)):
+        skin = skin * off_face(position, face + np.array([0, lower], np.float32), size)
     skin = np.minimum(skin / (np.quantile(skin.max(axis=1), 0.6) + 0.02), 1)
     near = _nearness(position, points.position, 0.17)
     motion = (near @ energy[..., None])[..., 0]
-    moving = 3 * motion / (motion + np.quantile(motion.max(axis=1), 0.75) + 0.3)
+    moving = 3 * motion / (motion + 0.5 * np.quantile(motion.max(axis=1), 0.75) + 0.3)
     near *= weight[:, None]
     velocity = near @ points.velocity / (near.sum(axis=2, keepdims=True) + 0.5)
     too_low = np.maximum(position[..., 1] - 2.3, 0)
