@@ -72,7 +72,6 @@ def parts(cases):
         "the drawn scenes in the prior": nullcontext(),
         "the lag": patch.object(adaptive, "find_lag", lambda *_: 0),
         "edges and lengths (a threshold instead)": patch.object(adaptive, "decode", thresholded),
-        "whole movements as features": patch.object(adaptive, "_WEIGHT_OF_MOVEMENTS", 0),
         "choosing C, gamma and context": patch.object(adaptive, "choose", lambda _, default, *__: default),
     }
     print_header(

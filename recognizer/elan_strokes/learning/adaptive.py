@@ -9,7 +9,7 @@ from elan_strokes.arrays import Array, Mask, ahead, resample
 from elan_strokes.learning.blend import Blend, fit_blend
 from elan_strokes.learning.decoding import Rhythm, decode
 from elan_strokes.learning.evidence import Evidence
-from elan_strokes.learning.features import CONTEXT, around_edges, general, in_context, movements, signal
+from elan_strokes.learning.features import CONTEXT, around_edges, general, in_context, signal, stillness
 from elan_strokes.learning.habits import edge_logits, find_lag
 from elan_strokes.learning.outcome import Outcome
 from elan_strokes.learning.prior import Prior
@@ -17,8 +17,6 @@ from elan_strokes.learning.svm import Given, Sample, Svm, Tuning, choose, fit_sv
 
 _DEFAULT = Tuning(CONTEXT, 1.0, 0.003)
 _MOST_ROWS, _MOST_ROWS_TO_TUNE = 1600, 600
-_WEIGHT_OF_MOVEMENTS = 1.2
-_STILL = -0.7
 _MARGIN = 100
 """Samples decoded beyond the wanted stretch, so that a stroke at its end is seen whole."""
 
@@ -32,8 +30,7 @@ class AdaptiveLearner:
         self.suspects = decode(self.prior, Rhythm())[0]
         self._nudge = np.where(visible, -3 * other_hand, -50)
         self._eagerness = 6 * (sensitivity - 0.5)
-        self._movements = movements(signals)
-        self._still = self._movements[:, 0] < _STILL
+        self._still = stillness(signals)
         self._edge_features = around_edges(general(signals))
         self._in_context = cache(lambda reach: in_context(signals, reach))
 
@@ -43,10 +40,8 @@ class AdaptiveLearner:
 
     def features(self, reach: float, moments: Array) -> Array:
         """What the SVM sees."""
-        in_reach = self._in_context(reach)[moments]
-        return (
-            np.hstack([in_reach, _WEIGHT_OF_MOVEMENTS * self._movements[moments]]) if reach >= 1 else in_reach
-        )
+        features: Array = self._in_context(reach)[moments]
+        return features
 
     def learn(self, evidence: Evidence, start: int, end: int) -> Outcome:
         wanted = slice(max(0, start - _MARGIN), min(len(evidence), end + _MARGIN))

@@ -7,7 +7,7 @@ averaged over motion, not over time, so an hour of sitting still changes nothing
 import numpy as np
 from scipy import ndimage
 
-from elan_strokes.arrays import Array, ahead, length, smooth
+from elan_strokes.arrays import Array, Mask, ahead, length, smooth
 from elan_strokes.results import Hand
 from elan_strokes.tracking.flow import Sum
 from elan_strokes.tracking.tracks import Person
@@ -104,26 +104,10 @@ def around_edges(signals: Array) -> Array:
     )
 
 
-def movements(signals: Array) -> Array:
-    """For each moment, the whole movement that it is part of, from one low in speed to the next.
-
-    The first column is its top speed.
-    """
-    speed, upper = smooth(signal(signals, "speed"), 1.2), signal(signals, "upper_hand")
-    before, after = (ndimage.maximum_filter1d(speed, 9, origin=origin) for origin in (4, -4))
-    lows = (speed == ndimage.minimum_filter1d(speed, 5)) & (np.maximum(before, after) > speed + 0.4)
-    starts = np.flatnonzero(np.append(True, lows[1:]))
-    lengths = np.diff(starts, append=len(speed))
-    ends = starts + lengths - 1
-    described = [
-        np.maximum.reduceat(speed, starts),
-        np.add.reduceat(speed, starts) / lengths,
-        1.5 * np.log(np.minimum(lengths, 50) / 12),
-        np.arcsinh(np.add.reduceat(signal(signals, "downward"), starts) / 6),
-        np.minimum(upper[starts], upper[ends]),
-        *(values[edge] for values in (upper, speed) for edge in (starts, ends)),
-    ]
-    return np.repeat(np.column_stack(described), lengths, axis=0).astype(np.float32)
+def stillness(signals: Array) -> Mask:
+    """The moments that are well clear of any movement."""
+    still: Mask = ndimage.maximum_filter1d(smooth(signal(signals, "speed"), 1.2), 13) < -0.7
+    return still
 
 
 def signal(signals: Array, name: str) -> Array:
