@@ -6,6 +6,7 @@ import pytest
 
 from elan_strokes import Settings
 from elan_strokes.demo.figure import BROWN_SKIN, DARK_SKIN, LIGHT_SKIN, Scene
+from elan_strokes.learning.subject import choose_hand
 from elan_strokes.pipeline import track
 from elan_strokes.tracking.adaptive import AdaptiveTracker
 from elan_strokes.tracking.run import Measurements
@@ -57,6 +58,11 @@ def test_face_and_hands_are_followed_for_any_skin(skin):
     assert face == pytest.approx((0.5, 0.23), abs=0.06)
 
 
+def faded(picture, saturation, tint=(0, 0, 0)):
+    grey = picture.mean(axis=2, keepdims=True)
+    return (grey + saturation * (picture - grey) + tint).clip(0, 255).astype("u1")
+
+
 def shaken(time):
     shift = 5 * np.sin(time / 300), 3 * np.sin(time / 470)
     move = cv2.getRotationMatrix2D((160, 120), np.sin(time / 600), 1.1) + np.column_stack(
@@ -73,15 +79,22 @@ def shaken(time):
             lambda t: cv2.convertScaleAbs(SCENE.draw(t, SIZE), alpha=0.8 + 0.2 * np.sin(t / 700)),
             id="changing light",
         ),
-        pytest.param(
-            lambda t: SCENE.draw(t, SIZE).mean(axis=2, keepdims=True).repeat(3, 2).astype("u1"),
-            id="no colour",
-        ),
+        pytest.param(lambda t: faded(SCENE.draw(t, SIZE), 0), id="no colour"),
         pytest.param(lambda t: SCENE.draw(t, (480, 360))[120:, 80:400], id="head out of frame"),
     ],
 )
 def test_hard_pictures(draw):
     assert_only_the_right_hand_moves(follow(draw))
+
+
+@pytest.mark.parametrize(
+    ("saturation", "tint", "hand"),
+    [(0.5, (0, 0, 0), "right"), (0, (0, 0, 0), "both"), (0, (15, 0, -20), "both")],
+)
+def test_one_hand_is_chosen_only_in_colour(saturation, tint, hand):
+    scene = Scene(12_000, seed=3)
+    tracks = follow(lambda time: faded(scene.draw(time, SIZE), saturation, tint), count=300)
+    assert choose_hand(tracks.people[0], to_samples(scene.strokes(), len(tracks))) == hand
 
 
 @pytest.mark.parametrize("at", [40, 3000])
@@ -118,3 +131,10 @@ def test_an_empty_picture_gives_one_person_who_never_moves():
 )
 def test_people_in_real_footage(shared, name, people):
     assert len(track(shared / f"{name}.mp4", Settings()).people) == people
+
+
+def test_a_real_hand_is_kept_while_it_is_held_beside_the_head(shared):
+    speaker = track(shared / "bench/elan-demo.mp4", Settings()).people[0]
+    right, left, _ = speaker.in_picture[20_000 // 40 : 29_000 // 40, :, 1].T
+    assert np.mean(right < 0.45) > 0.9
+    assert np.mean(left > 0.6) > 0.9

@@ -42,6 +42,8 @@ def hand_of(right_share: float) -> Hand:
 
 def choose_hand(person: Person, strokes: Array) -> Hand:
     """One hand, if it often acts alone in the examples and the other hardly ever does."""
+    if not person.in_colour:
+        return "both"  # To follow the wrong hand would lose most strokes.
     hands = [hand_of(share) for share in right_shares(person, strokes)]
     pairs: tuple[tuple[Hand, Hand], ...] = (("right", "left"), ("left", "right"))
     for own, other in pairs:

@@ -114,7 +114,7 @@ def detect(
             examples.description,
             *(f"Also learnt from {other.name}." for other in sources),
             f"Media offset: {offset.milliseconds} ms, {offset.reason}.",
-            summary.on_subject(subject, settings, len(shown) > 0),
+            summary.on_subject(subject, settings, len(shown) > 0, in_colour=person.in_colour),
             summary.on_learning(outcome),
             summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(free) < 200),
             summary.on_quality(trial.quality),

@@ -11,7 +11,7 @@ from elan_strokes.timeline import Tier, clock, shift
 from elan_strokes.tracking.tracks import STEP_MS
 
 
-def on_subject(subject: Subject, settings: Settings, has_examples: bool) -> str:
+def on_subject(subject: Subject, settings: Settings, has_examples: bool, *, in_colour: bool) -> str:
     if settings.method == "paper":
         return (
             "The paper's method looked at all the skin in the picture, without telling people or hands apart."
@@ -21,12 +21,14 @@ def on_subject(subject: Subject, settings: Settings, has_examples: bool) -> str:
     sentence = f"Followed {who if subject.people > 1 else 'the one person in the picture'}, and {hands}."
     open_choices = [
         *(["person"] if settings.person is None and subject.people > 1 else []),
-        *(["hand"] if settings.hand == "auto" else []),
+        *(["hand"] if settings.hand == "auto" and in_colour else []),
     ]
-    if not open_choices:
-        return sentence
-    why = "The examples suggest this" if has_examples else "No example says otherwise"
-    return f"{sentence} {why}; to change it, set {' or '.join(open_choices)} (in ELAN, under Advanced)."
+    if open_choices:
+        why = "The examples suggest this" if has_examples else "No example says otherwise"
+        sentence += f" {why}; to change it, set {' or '.join(open_choices)} (in ELAN, under Advanced)."
+    if not in_colour:
+        sentence += " The video is black and white, so left and right cannot be told apart reliably."
+    return sentence
 
 
 def on_learning(outcome: Outcome) -> str:

@@ -14,12 +14,12 @@ from elan_strokes.tracking.motion import Motion, Points
 from elan_strokes.tracking.patches import Patches, find_patches
 from elan_strokes.tracking.people import Body, find_bodies, liveliness
 from elan_strokes.tracking.run import Arrays
-from elan_strokes.tracking.skin import any_skin, count_colours, skin_in, skin_maps, skin_table
+from elan_strokes.tracking.skin import any_skin, count_colours, shows_colour, skin_in, skin_maps, skin_table
 from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
 
-_VERSION = 5
+_VERSION = 6
 """Raise this with every change to what the tracker measures, so that cached tracks miss."""
 
 _PIXELS = 110_000
@@ -54,6 +54,7 @@ class Analysis:
         times = np.array([frame.time_ms for frame in motion.frames])
         return {
             "steps": np.column_stack([times[:-1], times[1:], ~motion.jumps[1:], motion.cuts[1:]]),
+            "in_colour": np.array([shows_colour(motion.frames[-1].yuv)]),
             "scenes": np.array([(times[s.frames[0]], len(s.frames)) for s in seen], np.int64).reshape(-1, 2),
             "bodies": np.array([s.body for s in seen], np.float32).reshape(-1, len(Body._fields)),
             "parts": np.concatenate([np.empty((0, 3, 2)), *(s.parts for s in seen)], dtype=np.float32),

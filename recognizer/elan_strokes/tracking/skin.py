@@ -29,6 +29,12 @@ def colour_codes(yuv: Array) -> Array:
     return codes
 
 
+def shows_colour(yuv: Array) -> bool:
+    """False for a black-and-white picture, also a tinted one. Dull footage spans 35 levels or more."""
+    low, high = np.quantile(yuv[1:, ::4, ::4], [0.005, 0.995], axis=(1, 2))
+    return bool((high - low).max() > 12)
+
+
 def _bin_centres() -> Array:
     centres = [(np.arange(count) + 0.5) * 256 / count for count in _BINS]
     return np.stack(np.meshgrid(*centres, indexing="ij"), axis=-1).reshape(-1, 3)

@@ -30,6 +30,8 @@ class Person:
     """(time, hand, `Sum`)."""
     in_picture: Array
     """(time, part, xy) in fractions of the picture: the two hands, then the face. NaN where hidden."""
+    in_colour: bool
+    """Without colour a hand is lost when it rests, and may come back as the other one."""
 
     @property
     def is_motionless(self) -> bool:
@@ -106,6 +108,7 @@ def assemble(measured: Measurements, size: tuple[int, int]) -> Tracks:
                 resample(times, now, hands, default=1.5),
                 resample(times, middles[moved], sums[moved]) * visible[:, None, None],
                 parts[shown] / np.array(size, np.float32),
+                bool(arrays["in_colour"].mean() >= 0.5),
             )
         )
     corners = resample(times, middles, arrays["corners"]) if "corners" in arrays else None
