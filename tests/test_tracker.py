@@ -135,6 +135,6 @@ def test_people_in_real_footage(shared, name, people):
 
 def test_a_real_hand_is_kept_while_it_is_held_beside_the_head(shared):
     speaker = track(shared / "bench/elan-demo.mp4", Settings()).people[0]
-    right, left, _ = speaker.in_picture[20_000 // 40 : 29_000 // 40, :, 1].T
-    assert np.mean(right < 0.45) > 0.9
+    right, left, _ = speaker.in_picture[12_000 // 40 : 15_000 // 40, :, 1].T
+    assert np.mean(right < 0.45) > 0.95
     assert np.mean(left > 0.6) > 0.9
