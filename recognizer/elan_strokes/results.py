@@ -47,7 +47,7 @@ class Stroke:
     confidence: float | None
     """From 0 to 1 for a proposal, None for an example."""
     hand: Hand | None
-    """This and what follows is None where the video does not show the stroke."""
+    """None in black-and-white video. This and what follows is None where the video does not show it."""
     peak_speed: float | None
     """Body widths a second."""
     peak_time: int | None

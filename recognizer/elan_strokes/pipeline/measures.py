@@ -43,9 +43,8 @@ def measure_strokes(
         path = np.vstack([(0, 0), velocities[side][start:end].cumsum(axis=0) * STEP_MS / 1000])
         size = float(np.hypot(*np.ptp(path, axis=0)))
         peak_time = int(np.clip(times[peak], span.start, span.end))
-        measured.append(
-            Stroke(*known, source, confidence, hand_of(share), float(speeds[peak, side]), peak_time, size)
-        )
+        hand = hand_of(share) if person.in_colour else None
+        measured.append(Stroke(*known, source, confidence, hand, float(speeds[peak, side]), peak_time, size))
     return tuple(measured)
 
 
