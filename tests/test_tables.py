@@ -33,6 +33,15 @@ RH,,01:01.0,61,01:02.0,62.04,00:01.0,1.04,"a, b\"""",
     "recognizer's CSV, edited": '"#starttime";"#endtime";"tier_1"\n0,5;1,25;"frappé"\n;;\n61;62,04;"a, b"',
     "that with an empty row": '"#starttime";"#endtime";"tier_1"\n0.5;1.25;"frappé"\n;;\n61;62.04;"a, b"',
     "that with notes": '"#starttime";"#endtime";"tier_1"\n0.5;1.25;"frappé";"ok"\n61;62.04;"a, b";"no"',
+    "other times beside": """word_onset,word_offset,start,end,label,to
+400,900,0.5,1.25,frappé,Ann\n60000,63000,61,62.04,"a, b",Bo""",
+    "a column for each phase": """prep_start;stroke_start;stroke_end;retraction_end;label
+100;500;1250;1900;frappé\n60000;61000;62040;63000;a, b""",
+    "one time in several units": """startFrame;start (s);Start time (ms);endFrame;end (s);End time (ms);label
+12;0,5;500;31;1,3;1250;frappé\n1525;61;61000;1551;62;62040;a, b""",
+    "minutes on a clock": "start (min);end (min);label\n0:00.5;0:01.25;frappé\n1:01;1:02.04;a, b",
+    "headings like ELAN's": "Begin Time - msec|End Time - msec|Tier|Annotation\n"
+    "500|1250|RH|frappé\n61000|62040|RH|a, b",
     "from pandas": ',tier,onset,offset,annotation\n0,RH,500.0,1250.0,frappé\n1,RH,61000.0,62040.0,"a, b"',
 }
 
@@ -78,6 +87,16 @@ def test_a_column_for_each_tier(tmp_path):
     )
 
 
+@pytest.mark.parametrize("name", ["Relation to speech", "End", "Duration", "Text", "Tier", "Video", "File"])
+def test_any_column_of_an_export_is_a_tier(tmp_path, name):
+    header = f"Begin Time - ss.msec|End Time - ss.msec|RH|{name}"
+    export = table(tmp_path, f"{header}\n0.1|0.4|x|2\n0.5|0.9|y|\n1.5|1.9||7")
+    assert export.annotations("RH") == [Span(100, 400, "x"), Span(500, 900, "y")]
+    assert export.annotations(name) == [Span(100, 400, "2"), Span(1500, 1900, "7")]
+    with pytest.raises(StrokesError, match="holds several tiers"):
+        export.annotations()
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -93,6 +112,15 @@ def test_a_column_for_each_tier(tmp_path):
         ("start_frame,end_frame\n10,300", "frames"),
         ("RH||00:00:01:05|00:00:02:00|x", "frames"),
         ("start,end,label,File\n1.0,1.5,x,a.eaf\n1.0,1.5,x,b.eaf", "several recordings"),
+        ("video,start,end\na.mp4,1.0,1.5\nb.mp4,2.0,2.5", "several recordings"),
+        ("Begin Time - msec|End Time - msec|RH|File\n1|500|x|a.eaf\n1|500|x|b.eaf", "several recordings"),
+        ("word_onset,word_offset,hand_onset,hand_offset\n1.0,1.5,2.0,2.5", "'word_onset' and 'hand_onset'"),
+        ("start,end,stroke_start,stroke_end\n1.0,3.0,2.0,2.5", "could be the start"),
+        ("start,end,offset\n1.0,1.5,2000", "'end' and 'offset' could be the end"),
+        ("start (min),end (min)\n1.30,1.31", "could be minutes"),
+        ("start (min.sec),end (min.sec)\n1.30,1.31", "could be minutes"),
+        ("S||1218|1558|x\nS||4313||x\nS||5723|6089|x", "line 2"),
+        ("start,end\n1218,1558\n4313,n/a\n5723,6089", "line 3"),
         ("RH||1.0|1.5|x|a.eaf\nRH||2.0|2.5|x|b.eaf", "several documents"),
     ],
 )

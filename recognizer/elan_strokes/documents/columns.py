@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import cycle
 from statistics import median
 
+from elan_strokes.documents.headings import forms_of_one_time, starts_and_ends, unit_of
 from elan_strokes.labels import fold
 
 _Unit = Callable[[str], int | None]
@@ -16,31 +17,20 @@ _NUMBER = re.compile(r"[-+]?(\d[\d.,'’ ]{0,24}|[.,]\d{1,20})([eE][-+]?\d{1,2})
 _WITH_UNIT = re.compile(r"(.*\d) ?(m?s|m?se[ck]s?|(?:milli)?se(?:conds?|kunden))\.?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,'’ ]\d{3})+(?=([.,]0{1,2})?$)")  # noqa: RUF001
 
-# The words of ELAN's column headings in each of its languages, and those that people type.
-_START = re.compile(
-    r"\b(start|begin|onset|anfang|from\b|tmin|ini[czs]i|d[ée]part|d[ée]but|mulai|начал)|开始|開始|시작"
-)
-_END = re.compile(
-    r"\b(end(e|time|zeit)?\b|offset|stop|to\b|tmax|eind|slut|fi[nm]\b|fin(al|e)\b|selesai|оконч)|结束|終了|종료"
-)
-_DURATION = re.compile(r"\b(dur[aée]|dauer|duur|length|tidslängd|длительн)|时长|間隔|지속")
-_SECONDS = re.compile(r"\b(ss?|secs?|sek|seconds?|sekunden|secondes|сс)\b|秒\.")  # noqa: RUF001
-_MILLISECONDS = re.compile(r"\b(ms|mse[cgk]|milli\w*|миллисек\w*)\b|ミリ秒")
-
 
 def is_time(cell: str) -> bool:
     return any(form.fullmatch(fold(_without_unit(cell)[0])) for form in (_CLOCK, _FRAMES, _NUMBER))
 
 
-def is_time_heading(heading: str) -> bool:
-    return any(words.search(_plain(heading)) for words in (_START, _END, _DURATION))
+def by_heading(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int]]:
+    """The start columns and the end columns. ELAN writes each time in several forms."""
 
+    def choose(candidates: list[int], edge: str) -> list[int]:
+        timed = [index for index in candidates if any(is_time(row[index]) for row in rows)]
+        return forms_of_one_time(header, timed or candidates[:1], edge)
 
-def by_heading(header: Sequence[str]) -> tuple[list[int], list[int]]:
-    """The columns named as the start, and those named as the end. ELAN writes each in several forms."""
-    headings = [_plain(heading) for heading in header]
-    starts = [i for i, heading in enumerate(headings) if _START.search(heading)]
-    return starts, [i for i, heading in enumerate(headings) if _END.search(heading) and i not in starts]
+    starts, ends = starts_and_ends(header)
+    return choose(starts, "start"), choose(ends, "end")
 
 
 def by_position(rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int], int]:
@@ -69,7 +59,7 @@ def by_position(rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int], in
 
 def precision(heading: str, cells: Sequence[str]) -> int:
     """Ranks the forms of one time. Spreadsheets cut a clock time to `01:02.5`, and misread `62.500`."""
-    if not is_time(cells[0]) or _FRAMES.fullmatch(cells[0]) or "frame" in _plain(heading):
+    if not is_time(cells[0]) or _uncountable(heading, cells[0]):
         return 0
     if _CLOCK.fullmatch(cells[0]):
         return 4 if re.search(r":.*:.*[.,]\d{3}", cells[0]) else 1
@@ -78,9 +68,11 @@ def precision(heading: str, cells: Sequence[str]) -> int:
 
 def read_times(headings: tuple[str, str], cells: Sequence[str]) -> list[int | None]:
     """Milliseconds for cells that hold a start, an end, a start and so on. None for an unreadable one."""
-    if _FRAMES.fullmatch(cells[0]) or any("frame" in _plain(heading) for heading in headings):
-        raise ValueError("its times count frames, whose length it does not give")
-    headed = cycle(map(_unit_of, headings))
+    for heading, cell in zip(cycle(headings), cells, strict=False):
+        if cause := _uncountable(heading, cell):
+            raise ValueError(cause)
+    readers: dict[str | None, _Unit] = {"seconds": _as_seconds, "milliseconds": _as_milliseconds}
+    headed = cycle(readers.get(unit_of(heading)) for heading in headings)
     stated = [
         (time, unit or above) for (time, unit), above in zip(map(_without_unit, cells), headed, strict=False)
     ]
@@ -91,11 +83,13 @@ def read_times(headings: tuple[str, str], cells: Sequence[str]) -> list[int | No
     return [read(time) if (read := unit or usual) else None for time, unit in stated]
 
 
-def _unit_of(text: str) -> _Unit | None:
-    plain = _plain(text)
-    return (
-        _as_seconds if _SECONDS.search(plain) else _as_milliseconds if _MILLISECONDS.search(plain) else None
-    )
+def _uncountable(heading: str, cell: str) -> str | None:
+    """Why the times of a column cannot be turned into milliseconds."""
+    if _FRAMES.fullmatch(cell) or unit_of(heading) == "frames":
+        return "its times count frames, whose length it does not give"
+    if unit_of(heading) == "minutes" and is_time(cell) and _without_unit(cell)[1] is None:
+        return f"'{cell}' under '{heading}' could be minutes with a fraction, or with seconds"
+    return None
 
 
 def _without_unit(cell: str) -> tuple[str, _Unit | None]:
@@ -110,7 +104,9 @@ def _by_lengths(cells: Sequence[str]) -> list[int | None]:
     # No annotation lasts only 30 ms, and hardly any 100 s.
     pairs = zip(seconds[::2], seconds[1::2], strict=True)
     lengths = [abs(end - start) / 1000 for start, end in pairs if start is not None and end is not None]
-    whole = all(re.fullmatch(r"\d+([.,]0{1,2})?", c) or _THOUSANDS.match(fold(c)) for c in cells)
+    whole = all(
+        re.fullmatch(r"\d+([.,]0{1,2})?", c) or _THOUSANDS.match(fold(c)) for c in filter(is_time, cells)
+    )
     if whole and (not lengths or max(lengths) >= 100):
         return milliseconds
     if not lengths or median(lengths) < (30 if whole else 100) or seconds == milliseconds:
@@ -167,7 +163,3 @@ def _is_duration(starts: Sequence[str], ends: Sequence[str], lengths: Sequence[s
 
 def _all_rise(earlier: Sequence[str], later: Sequence[str]) -> bool:
     return all((_as_seconds(a) or 0) < (_as_seconds(b) or 0) for a, b in zip(earlier, later, strict=True))
-
-
-def _plain(heading: str) -> str:
-    return fold(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bs4 import UnicodeDammit
 
-from elan_strokes.documents import columns
+from elan_strokes.documents import columns, headings
 from elan_strokes.documents.media import MediaLink
 from elan_strokes.documents.names import choose_tier
 from elan_strokes.documents.reading import read_bytes
@@ -26,7 +26,8 @@ _RECOGNIZER_LABEL = re.compile(r'("(?!.*"\s*(\n|;+"))(?!.*\n[^\n;]*;[^\n;]*;).*"
 _TIER = re.compile(r"tier([ _-]?(name|id))?")
 _LABEL = re.compile(r"(annotation[ _-]?)?(label|value|text)s?|annotations?")
 _FILE = re.compile(
-    r"file([ _-]?(name|path))?|document|datei|fichier|bestand|archivo|arquivo|arxiu|"
+    r"file([ _-]?(name|path))?|document|(video|media|recording|clip)([ _-]?(file|name|id))?|"
+    r"datei|fichier|bestand|archivo|arquivo|arxiu|"
     r"fa?il|файл|ファイル|文件|파일 이름"
 )
 _MEND = "export the tier from ELAN, or save columns headed start_ms, end_ms and label as CSV"
@@ -113,13 +114,14 @@ def _tiers(rows: Rows) -> tuple[dict[str, list[Span]], str | None]:
         raise ValueError("no row has a start and an end time, or a quotation mark is left open")
     width = max(len(row) for row in rows.values())
     rows = {line: row + [""] * (width - len(row)) for line, row in rows.items()}
-    above = [line for line in rows if line < timed[0] and all(columns.by_heading(rows[line]))]
+    above = [line for line in rows if line < timed[0] and all(headings.starts_and_ends(rows[line]))]
     if not above:
         starts, ends, after = columns.by_position([rows[line] for line in timed])
         spans = _spans(rows, min(timed), [""] * width, starts, ends)
         return _by_tier_column(rows, spans, 0 if starts[0] else None, after if after < width else None)
     header = rows[above[-1]]
-    return _by_headings(rows, _spans(rows, above[-1] + 1, header, *columns.by_heading(header)), header)
+    starts, ends = columns.by_heading(header, [rows[line] for line in timed])
+    return _by_headings(rows, _spans(rows, above[-1] + 1, header, starts, ends), header)
 
 
 def _spans(rows: Rows, first: int, header: list[str], starts: list[int], ends: list[int]) -> dict[int, Span]:
@@ -159,20 +161,26 @@ def _by_headings(
     def find(heading: re.Pattern[str]) -> int | None:
         return next((index for index, name in enumerate(header) if heading.fullmatch(fold(name))), None)
 
-    file, tier, label = find(_FILE), find(_TIER), find(_LABEL)
-    if file is not None and len({rows[line][file] for line in spans} - {""}) > 1:
-        raise ValueError(f"its column '{header[file]}' names several recordings")
+    tier, label, exported = find(_TIER), find(_LABEL), headings.times_of_export(header)
+    if exported and None in (tier, label):
+        tier = label = None
+    cells = [{rows[line][index] for line in spans} - {""} for index in range(len(header))]
+    files = [
+        index
+        for index, name in enumerate(header)
+        if _FILE.fullmatch(fold(name)) and (not exported or any(c.endswith(".eaf") for c in cells[index]))
+    ]
+    for index in files:
+        if len(cells[index]) > 1:
+            raise ValueError(f"its column '{header[index]}' names several recordings")
     if label is not None and (source := find(re.compile("source"))) is not None:
         # Our own stroke table: its proposals are no examples.
         for row in rows.values():
             row[label] = mark(row[label], 0) if row[source] == "proposal" else row[label]
     # An export from several files ends in each file's name and path.
-    last = file if file is not None and file >= len(header) - 2 else len(header)
-    named = [
-        index
-        for index, name in enumerate(header[:last])
-        if name and index not in (file, tier) and not _holds_times(name, [rows[n][index] for n in spans])
-    ]
+    last = min((index for index in files if exported and index >= len(header) - 2), default=len(header))
+    times = exported or [index for index, name in enumerate(header) if _holds_times(name, cells[index])]
+    named = [index for index in range(last) if header[index] and index not in (*files, *times, tier)]
     if label is None and len(named) == 1:
         label = named[0]
     if tier is not None and (label is not None or not named):
@@ -191,8 +199,8 @@ def _by_headings(
     return tiers, None if label is None else header[label]
 
 
-def _holds_times(heading: str, cells: list[str]) -> bool:
-    return columns.is_time_heading(heading) and any(map(columns.is_time, cells))
+def _holds_times(heading: str, cells: set[str]) -> bool:
+    return headings.is_time_heading(heading) and any(map(columns.is_time, cells))
 
 
 def _by_tier_column(
