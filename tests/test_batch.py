@@ -7,12 +7,14 @@ from pathlib import Path
 
 import psutil
 import pytest
+from lxml import etree
 
 from documents_for_tests import SCENE, copy_of_video, rows_of, run, write_document
 from elan_strokes.corpus import batch, cluster
 from elan_strokes.corpus.batch import run_batch
 from elan_strokes.corpus.jobs import Recipe
 from elan_strokes.corpus.workers import Failure, attempt, run_locally
+from elan_strokes.documents.corpus import annotated_recordings
 from elan_strokes.documents.eaf import Document
 from elan_strokes.labels import is_marked
 from elan_strokes.timeline import Span
@@ -220,3 +222,33 @@ def test_a_second_round_takes_no_stretches_to_review_as_examples(in_process):
     run("batch", "one", "--training-tier", "found*", "--find", "labels", "-o", "two")
     rows = rows_of(Path("two/files.csv"))
     assert [(row["training_tier"], row["examples"]) for row in rows] == [("found", "3"), ("found", "2")]
+
+
+def test_the_same_command_goes_on_from_the_corrected_results(video, in_process):
+    tiers = {"L strokes": STROKES[:2], "R strokes": STROKES[:1], "L checked": [Span(0, STROKES[1].end)]}
+    write_document(Path("corpus/hands.eaf"), video, tiers)
+    write_document(Path("corpus/new.eaf"), video, {})
+    patterns, source = ("--training-tier", "* strokes", "--reviewed-tier", "* checked"), "corpus"
+    examples, latest = [3, 2, 1, 0, 2], ["Ann strokes", "L strokes", "R strokes", "", "Bo strokes"]
+    for folder in ("one", "two", "three"):
+        output = run("batch", source, *patterns, "-o", folder)
+        assert ("No examples in 1 of them, such as new.eaf" in output) == (folder == "one")
+        assert "No tier like 'r checked'" in output
+        assert "'l checked'" not in output
+        rows = rows_of(Path(folder, "files.csv"))
+        assert [int(row["examples"]) for row in rows] == examples
+        assert [row["training_tier"] for row in rows] == latest
+        for row in rows:
+            accept_one_proposal(Path(folder, row["document"]), row["result_tier"])
+        source, examples, latest = folder, [n + 1 for n in examples], [row["result_tier"] for row in rows]
+    (learnt,) = annotated_recordings("three/a.eaf", "* strokes")
+    assert len(learnt.annotations) == examples[0]
+
+
+def accept_one_proposal(path, tier):
+    tree = etree.parse(path)
+    value = next(
+        v for v in tree.iterfind(f"TIER[@TIER_ID='{tier}']//ANNOTATION_VALUE") if is_marked(v.text or "")
+    )
+    value.text = "stroke"
+    tree.write(path)

@@ -1,8 +1,9 @@
 """Spans of time and their arithmetic. Times are whole milliseconds; a span excludes its end."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass
+from itertools import count
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -27,6 +28,13 @@ class Tier:
 
     name: str
     spans: tuple[Span, ...]
+
+
+def unused_name(wanted: str, taken: Container[str]) -> str:
+    """A tier's name, with `-1`, `-2`, ... if it is taken."""
+    return next(
+        name for number in count() if (name := f"{wanted}-{number}" if number else wanted) not in taken
+    )
 
 
 def shift(spans: Iterable[Span], milliseconds: int) -> list[Span]:

@@ -12,8 +12,8 @@ from elan_strokes.corpus.results_folder import ResultsFolder, digest_of
 from elan_strokes.corpus.workers import Failure
 from elan_strokes.documents.corpus import files_below, named_documents, named_paths
 from elan_strokes.documents.eaf import Document
-from elan_strokes.documents.names import matching
 from elan_strokes.documents.results import STROKE_COLUMNS, Cell
+from elan_strokes.documents.rounds import latest_rounds
 from elan_strokes.errors import StrokesError
 from elan_strokes.labels import listed
 from elan_strokes.progress import Progress, silent
@@ -32,7 +32,8 @@ class BatchReport:
     """Their results were edited by someone, and are left as they are."""
     failed: dict[Path, list[TierResult]] = field(default_factory=dict)
     warnings: list[tuple[Path, str]] = field(default_factory=list)
-    """For the documents that this batch worked on."""
+    """This and the next are for the documents that this batch worked on."""
+    without_examples: list[Path] = field(default_factory=list)
     unreadable_folders: list[str] = field(default_factory=list)
     tables: list[Path] = field(default_factory=list)
 
@@ -102,13 +103,13 @@ def _check_pattern(pattern: str, paths: Iterator[Path], where: Path | str) -> No
     mend = "none of them has tiers."
     for path in paths:
         try:
-            names = Document.read(path).tier_names
+            document = Document.read(path)
         except StrokesError as error:
             mend = str(error)
             continue
-        if matching(pattern, names):
+        if latest_rounds(document, pattern):
             return
-        seen += names
+        seen += document.tier_names
     if seen:
         mend = f"fit the name to some of {listed(seen, 30)}."
     raise StrokesError(f"No document in {where} has a tier like '{pattern}': {mend}")
@@ -134,6 +135,8 @@ def _store(
         result = DocumentResult([TierResult(problem=result.cause)], [], None)
     tiers = result.tiers
     report.warnings += [(name, tier.warnings) for tier in tiers if tier.warnings]
+    if any(tier.examples == 0 for tier in tiers):
+        report.without_examples.append(name)
     complete = not any(tier.problem for tier in tiers)
     try:
         if result.content:

@@ -9,6 +9,7 @@ from elan_strokes.documents.eaf import Document
 from elan_strokes.documents.media import MediaLink
 from elan_strokes.documents.names import counterpart, matching
 from elan_strokes.documents.results import Cell, rounded, stroke_row
+from elan_strokes.documents.rounds import Round, latest_rounds
 from elan_strokes.errors import StrokesError
 from elan_strokes.settings import Settings
 
@@ -22,9 +23,11 @@ class Recipe:
     video: str = ""
     settings: Settings = Settings()  # noqa: RUF009 (it is frozen)
 
-    def training_tiers(self, names: list[str]) -> list[str]:
-        reviewed = matching(self.reviewed_tier, names) if self.reviewed_tier else []
-        return [name for name in matching(self.training_tier, names) if name and name not in reviewed]
+    def training_rounds(self, document: Document) -> list[Round]:
+        """At least one, which has no tier if the document has no examples."""
+        reviewed = matching(self.reviewed_tier, document.tier_names) if self.reviewed_tier else []
+        fitting = [each for each in latest_rounds(document, self.training_tier) if each.tier not in reviewed]
+        return fitting or latest_rounds(document, "") or [Round()]
 
 
 @dataclass(frozen=True)
@@ -71,12 +74,12 @@ def chosen_links(links: list[MediaLink], pattern: str) -> list[MediaLink]:
 def process(job: Job) -> DocumentResult:
     document = Document.read(job.source)
     names = document.tier_names
-    tiers = job.recipe.training_tiers(names) or [""]
+    rounds = job.recipe.training_rounds(document)
     results, strokes = [], []
-    for tier in tiers:
-        outcome = attempt(partial(_add_result, document, names, job.recipe, len(tiers) > 1), tier)
+    for last in rounds:
+        outcome = attempt(partial(_add_result, document, names, job.recipe, len(rounds) > 1), last)
         if isinstance(outcome, Failure):
-            results.append(TierResult(training_tier=tier, problem=outcome.cause))
+            results.append(TierResult(training_tier=last.tier, problem=outcome.cause))
         else:
             results.append(outcome[0])
             strokes += outcome[1]
@@ -85,7 +88,7 @@ def process(job: Job) -> DocumentResult:
 
 
 def _add_result(
-    document: Document, names: list[str], recipe: Recipe, several: bool, tier: str
+    document: Document, names: list[str], recipe: Recipe, several: bool, last: Round
 ) -> tuple[TierResult, list[list[Cell]]]:
     # Imported late: the process that hands out jobs has no use for the heavy libraries.
     from elan_strokes.examples import read_examples
@@ -95,8 +98,10 @@ def _add_result(
     if document.videos and not links:
         linked = ", ".join(link.name for link in document.videos)
         raise StrokesError(f"No linked video is named like '{recipe.video}': fit --video to one of {linked}.")
-    pattern = counterpart(tier, recipe.training_tier, recipe.reviewed_tier)
-    checked = matching(pattern, names) if pattern and (tier or "*" not in pattern) else []
+    tier = last.tier
+    fitted = next(filter(None, matching(recipe.training_tier, [last.origin, tier])), "")
+    pattern = counterpart(fitted, recipe.training_tier, recipe.reviewed_tier)
+    checked = matching(pattern, names) if pattern and (fitted or "*" not in pattern) else []
     if len(checked) > 1:
         raise StrokesError(f"Several tiers fit --reviewed-tier ({', '.join(checked)}): narrow the pattern.")
     annotations = document.annotations(tier) if tier else []
@@ -106,15 +111,19 @@ def _add_result(
         settings = replace(settings, learn_from_tier=recipe.training_tier)
     detection = linked_inputs(document.path, links, annotations, reviewed, None, settings).detect()
 
-    added = [
-        document.add_tier(replace(new, name=f"{tier}-{new.name}") if several else new)
-        for new in detection.tiers
-    ]
+    prefix = f"{last.origin or tier}-" if several else ""
+    found, *others = (replace(new, name=prefix + new.name) for new in detection.tiers)
+    added = document.add_tier(found, last.next_annotator)
+    for other in others:
+        document.add_tier(replace(other, name=added + other.name.removeprefix(found.name)))
+    warnings = list(detection.warnings)
+    if pattern and tier and not checked:
+        warnings.append(f"No tier like '{pattern}' goes with '{tier}', so no time counted as reviewed.")
     proposals = sum(stroke.source == "proposal" for stroke in detection.strokes)
     quality = detection.quality
     result = TierResult(
         training_tier=tier,
-        result_tier=added[0],
+        result_tier=added,
         video=detection.video.name,
         media_offset_ms=int(detection.offset.milliseconds),
         person=int(detection.subject.person),
@@ -125,6 +134,6 @@ def _add_result(
         expected_kappa=rounded(quality.kappa) if quality else None,
         expected_event_f1=rounded(quality.event_f1) if quality else None,
         reading=read_examples(annotations, reviewed, settings.stroke_labels).description,
-        warnings=" ".join(detection.warnings),
+        warnings=" ".join(warnings),
     )
     return result, [[tier, *stroke_row(stroke)] for stroke in detection.strokes]

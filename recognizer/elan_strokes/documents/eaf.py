@@ -18,7 +18,7 @@ from elan_strokes.documents.reading import read_bytes
 from elan_strokes.documents.tiers import TierReader, milliseconds
 from elan_strokes.errors import StrokesError
 from elan_strokes.files import write_atomically
-from elan_strokes.timeline import Span, Tier
+from elan_strokes.timeline import Span, Tier, unused_name
 
 _EMPTY = """<ANNOTATION_DOCUMENT AUTHOR="" FORMAT="3.0" VERSION="3.0"
     xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
@@ -78,6 +78,11 @@ class Document:
     def tier_names(self) -> list[str]:
         return [tier.get("TIER_ID", "") for tier in self._root.iterfind("TIER")]
 
+    @property
+    def annotators(self) -> dict[str, str]:
+        """Of each tier, by its name."""
+        return {tier.get("TIER_ID", ""): tier.get("ANNOTATOR", "") for tier in self._root.iterfind("TIER")}
+
     def annotations(self, tier: str) -> list[Span]:
         """The annotations of a tier of any type, sorted, on the annotation timeline."""
         name = choose_tier(tier, self.tier_names, self.path)
@@ -104,14 +109,15 @@ class Document:
         header = self._root.findall("HEADER")[0]
         header.insert(len(header.findall("MEDIA_DESCRIPTOR")), descriptor)
 
-    def add_tier(self, tier: Tier) -> str:
-        """Add an independent tier and return its name, which gets `-1`, `-2`, ... if it is taken."""
-        wanted, taken = _as_xml(tier.name), self.tier_names
-        name = next(name for n in count() if (name := f"{wanted}-{n}" if n else wanted) not in taken)
+    def add_tier(self, tier: Tier, annotator: str = "") -> str:
+        """Add an independent tier and return its name, which gets a number if it is taken."""
+        name = unused_name(_as_xml(tier.name), self.tier_names)
         if self._root.find("TIME_ORDER") is None:
             self._insert(etree.Element("TIME_ORDER"), after=("HEADER",))
         time_order = self._root.findall("TIME_ORDER")[0]
         element = etree.Element("TIER", LINGUISTIC_TYPE_REF=self._independent_type(), TIER_ID=name)
+        if annotator:
+            element.set("ANNOTATOR", annotator)
         slot_ids, annotation_ids = self._fresh_ids("ts"), self._fresh_ids("a")
         last_used = self._root.find("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']")
         for span in tier.spans:

@@ -64,6 +64,10 @@ def command(
         f"Documents: {len(report.done)} done, {len(report.unchanged)} unchanged, "
         f"{len(report.edited)} edited and kept, {len(report.failed)} failed."
     )
+    if training_tier and report.without_examples:
+        click.echo(
+            f"No examples in {len(report.without_examples)} of them, such as {min(report.without_examples)}."
+        )
     click.echo(f"Wrote {report.tables[0]}, with expected quality and warnings, and {report.tables[1]}")
     if report.failed or report.unreadable_folders:
         raise SystemExit(1)
