@@ -39,10 +39,11 @@ def test_a_document_gives_a_copy_a_table_and_curves(project):
     said = run("detect", project, "--training-tier", "mine", "--tier-name", "mine", *outputs)
     assert "4 example strokes" in said
     assert "700 ms, read from talk.eaf" in said
+    assert "on the tier mine-1. Corrections teach the most in the stretches on mine-1-review-next." in said
     assert project.read_bytes() == before
 
     copy = Document.read(Path("media/found.eaf"))
-    assert copy.tier_names[:2] == ["mine", "mine-1"]
+    assert copy.tier_names == ["mine", "mine-1", "mine-1-review-next"]
     assert copy.videos[0].relative_url == "./talk é.mp4"
     found = copy.annotations("mine-1")
     assert [span for span in found if not is_marked(span.label)] == EXAMPLES

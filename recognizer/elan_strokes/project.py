@@ -35,13 +35,14 @@ class Inputs:
     linked: MediaOffset | None
     settings: Settings
 
-    def detect(self, progress: Progress = silent) -> Detection:
+    def detect(self, progress: Progress = silent, taken_names: Sequence[str] = ()) -> Detection:
         return pipeline.detect(
             self.video,
             self.annotations,
             reviewed=self.reviewed,
             settings=self.settings,
             linked=self.linked,
+            taken_names=taken_names,
             progress=progress,
         )
 
@@ -72,7 +73,8 @@ def detect_file(
         settings=settings,
         progress=progress,
     )
-    detection = inputs.detect(progress)
+    is_copied = all(".eaf" in [path.suffix.lower() for path in side] for side in ([source], paths))
+    detection = inputs.detect(progress, Document.read(source).tier_names if is_copied else ())
     # Somebody may have saved a file of that name in the meantime.
     _check_outputs(paths, curves_path, overwrite)
     for path in paths:

@@ -28,7 +28,7 @@ from elan_strokes.pipeline.timing import check_within, settle_offset, stated_off
 from elan_strokes.progress import Progress, part_of, silent
 from elan_strokes.results import Detection, MediaOffset, Subject
 from elan_strokes.settings import Settings
-from elan_strokes.timeline import Span, Tier, subtract, total, union
+from elan_strokes.timeline import Span, Tier, subtract, total, union, unused_name
 from elan_strokes.tracking.tracks import STEP_MS, Tracks
 from elan_strokes.video.source import open_video
 
@@ -42,12 +42,14 @@ def detect(
     reviewed: Sequence[Span] = (),
     settings: Settings = _DEFAULTS,
     linked: MediaOffset | None = None,
+    taken_names: Sequence[str] = (),
     progress: Progress = silent,
 ) -> Detection:
     """Learn from the annotations of a training tier, and propose the other strokes in the video.
 
     In `reviewed` time, whatever is not annotated is no stroke. `linked` is the media offset that a document
-    gives for this video; no document is looked for. Raises `StrokesError` for bad input.
+    gives for this video; no document is looked for. The new tiers avoid the `taken_names`.
+    Raises `StrokesError` for bad input.
     """
     warnings: list[str] = []
     source = open_video(Path(video))
@@ -95,11 +97,11 @@ def detect(
 
     used = _as_used(settings, subject, offset, outcome)
     marked = (replace(each.span, label=mark(each.span.label, each.confidence)) for each in proposals + phases)
-    tiers = [Tier(used.tier_name, tuple(sorted([*examples.kept, *marked])))]
+    tiers = [Tier(unused_name(used.tier_name, taken_names), tuple(sorted([*examples.kept, *marked])))]
     settled = [*reviewed, *examples.others, *recording.spans(runs(learner.complete(lesson.evidence)))]
     most = 0 if settings.method == "paper" else settings.review_next
     if stretches := to_review(recording, outcome, examples.strokes, found, settled, most):
-        tiers.append(Tier(f"{used.tier_name}-review-next", tuple(stretches)))
+        tiers.append(Tier(unused_name(f"{tiers[0].name}-review-next", taken_names), tuple(stretches)))
     return Detection(
         video=source.path,
         settings=used,
