@@ -65,6 +65,18 @@ def test_two_coders_are_compared_without_a_video(tmp_path):
     assert in_two_files["strokes"] == rows["strokes"]
 
 
+def test_a_result_is_not_scored_by_its_copy_of_the_reference(video):
+    path = write_document(video.with_suffix(".eaf"), video, {"blind": SCENE.strokes()})
+    copy, table = video.with_name("found.eaf"), video.with_name("found.csv")
+    run("detect", path, "--tier-name", "found", "-o", copy, "-o", table)
+    compare = ("evaluate", path, "--training-tier", "blind", "--compare-file")
+    assert "copy of the reference" in run(*compare, copy, status=1)
+    named = run(*compare, copy, "--compare", "found")
+    assert "Compared: the tier 'found' in found.eaf" in named
+    assert 0 < figures(named)["strokes"][4] < 1
+    assert figures(run(*compare, table)) == figures(named)
+
+
 def test_nothing_of_a_held_out_block_reaches_the_pipeline(video, monkeypatch):
     # In all, these are glosses. The first ones alone would read as phases.
     glosses = ["HOLD", "HOLD", "HOLD", "HOLD", "CAT", "DOG", "EAT", "RUN", "SEE", "BUY", "GO", "ASK"]

@@ -47,6 +47,7 @@ def command(
       elan-strokes evaluate talk.eaf --training-tier coder1 --compare coder2
     """
     settings = Settings.from_text(values)
+    from elan_strokes.documents.eaf import Document
     from elan_strokes.documents.sources import read_source
     from elan_strokes.evaluation.comparison import compare_tiers, read_reference
 
@@ -59,7 +60,15 @@ def command(
     reference = read_reference(annotations, reviewed, settings.stroke_labels)
     if compare or compare_file:
         other = read_source(compare_file) if compare_file else file
-        hypothesis = other.annotations(compare or training_tier or "")
+        has_namesake = isinstance(other, Document) or training_tier in other.tiers
+        name = compare or (training_tier if has_namesake else None) or ""
+        hypothesis = other.annotations(name)
+        if not compare and hypothesis == annotations:
+            raise StrokesError(
+                f"The tier '{name}' in {other.path} is a copy of the reference: "
+                "name the one to score with --compare."
+            )
+        click.echo(f"Compared: {f'the tier {name!r} in ' if name else ''}{other.path.name}.")
         comparison = compare_tiers(reference, hypothesis, settings.stroke_labels)
     else:
         from elan_strokes.evaluation.blocks import by_blocks
