@@ -167,7 +167,7 @@ def test_an_institutes_choices_outlive_an_upgrade_until_they_are_undone(home):
     upgraded = make_elan(home)
     assert "after every upgrade" in command("doctor", "--extensions-dir", upgraded).output
 
-    assert "Shared cache" in command("install").output
+    assert f"Shared cache: {home / 'c'} (not found" in command("install").output
     assert panel_defaults(upgraded) == Settings(tier_name=name, sensitivity=0.7)
     assert "Z&#252;ge &amp; &#34;&lt;b&gt;" in (upgraded / "elan-strokes/help.html").read_text()
 

@@ -124,6 +124,13 @@ def test_the_offset_of_a_named_video():
     cases = [(two, b), (two, Path("b.mp4")), (one, other), (two, other)]
     results = [named_video(document.path, document.videos, video) for document, video in cases]
     assert [(video, at.milliseconds) for video, at in results] == [(b, 20), (b, 20), (other, 10), (other, 0)]
+    assert "10 ms for a.mp4, 20 ms for b.mp4" in results[-1][1].reason
+
+
+def test_videos_of_one_name_are_listed_with_their_folders():
+    document = document_at("p/a.eaf", {video_at("p/front/1.mp4"): 0, video_at("p/side/1.mp4"): 0})
+    with pytest.raises(StrokesError, match=r"front.1\.mp4, .*side.1\.mp4"):
+        choose_video(document.path, document.videos, (), None)
 
 
 def test_recordings_to_learn_from():

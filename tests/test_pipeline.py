@@ -188,6 +188,8 @@ def test_examples_past_the_end(video):
     assert "does not show 1" in detection.warnings[0]
     with pytest.raises(StrokesError, match="All the examples lie outside"):
         run(video, [past])
+    with pytest.raises(StrokesError, match="offset of 70000 ms lies past the end"):
+        run(video, media_offset=70_000)
 
 
 def test_phases_come_with_the_tiers_labels_in_a_possible_order(video):

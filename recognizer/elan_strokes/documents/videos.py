@@ -24,7 +24,7 @@ def choose_video(
     if not links:
         raise StrokesError(f"{source.name} links no video: link one in ELAN, or use detect --video.")
     located = [(link, link.locate()) for link in links]
-    names = ", ".join(link.name + ("" if path or len(links) == 1 else " (missing)") for link, path in located)
+    names = ", ".join(_to_choose_by(link, path, links) for link, path in located)
     videos = list(dict.fromkeys((path, link.offset_ms) for link, path in located if path))
     if not videos:
         raise StrokesError(
@@ -60,7 +60,18 @@ def named_video(source: Path, links: Sequence[MediaLink], video: Path) -> tuple[
         return video, MediaOffset(
             links[0].offset_ms, f"that of {links[0].name}, the only video of {source.name}"
         )
-    return video, MediaOffset(0, f"as {source.name} gives no single offset for this video")
+    reason = f"as {source.name} gives no single offset for this video"
+    if any(link.offset_ms for link in links):
+        offsets = ", ".join(f"{link.offset_ms} ms for {link.name}" for link in links)
+        reason += f" (it has {offsets}: if one of these holds, type it as media_offset)"
+    return video, MediaOffset(0, reason)
+
+
+def _to_choose_by(link: MediaLink, path: Path | None, links: Sequence[MediaLink]) -> str:
+    if path is None:
+        return link.name + (" (missing)" if len(links) > 1 else "")
+    # Cameras of one make give their files the same names.
+    return str(path) if sum(other.is_named(link.name) for other in links) > 1 else link.name
 
 
 def _read_from(source: Path, offset_ms: int) -> MediaOffset:

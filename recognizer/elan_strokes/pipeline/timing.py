@@ -32,6 +32,11 @@ def stated_offset(settings: Settings, linked: MediaOffset | None, warnings: list
 def check_within(video: Video, strokes: Sequence[Span], offset: MediaOffset | None) -> None:
     whole = Span(0, video.duration_ms)
     by = offset.milliseconds if offset else 0
+    if by >= video.duration_ms:
+        raise StrokesError(
+            f"The media offset of {by} ms lies past the end of {video.path.name}, "
+            f"{clock(video.duration_ms)}: check the video and media_offset."
+        )
     if strokes and not any(Span(stroke.start + by, stroke.end + by).overlap(whole) for stroke in strokes):
         raise StrokesError(
             f"All the examples lie outside {video.path.name}, which ends at {clock(video.duration_ms - by)}: "

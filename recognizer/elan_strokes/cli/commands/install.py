@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import click
@@ -46,7 +47,8 @@ def command(given: tuple[Path, ...], assignments: tuple[str, ...], shared_cache:
         installer.install(folder, chosen)
         lines = ["Installed.", *(f"Default: {name}={value}" for name, value in chosen.defaults.items())]
         if chosen.shared_cache:
-            lines.append(f"Shared cache: {chosen.shared_cache}")
+            absent = "" if os.path.isdir(chosen.shared_cache) else " (not found now: check the path)"  # noqa: PTH112
+            lines.append(f"Shared cache: {chosen.shared_cache}{absent}")
         if not known:
             lines.append("This folder is new: check that ELAN's log names it after 'Extensions dir'.")
         return "\n  ".join(lines)
