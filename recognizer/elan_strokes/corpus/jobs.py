@@ -101,7 +101,7 @@ def _add_result(
     tier = last.tier
     fitted = next(filter(None, matching(recipe.training_tier, [last.origin, tier])), "")
     pattern = counterpart(fitted, recipe.training_tier, recipe.reviewed_tier)
-    checked = matching(pattern, names) if pattern and (fitted or "*" not in pattern) else []
+    checked = matching(pattern, names) if pattern and (tier or "*" not in pattern) else []
     if len(checked) > 1:
         raise StrokesError(f"Several tiers fit --reviewed-tier ({', '.join(checked)}): narrow the pattern.")
     annotations = document.annotations(tier) if tier else []
