@@ -33,8 +33,14 @@ RH,,01:01.0,61,01:02.0,62.04,00:01.0,1.04,"a, b\"""",
     "recognizer's CSV, edited": '"#starttime";"#endtime";"tier_1"\n0,5;1,25;"frappé"\n;;\n61;62,04;"a, b"',
     "that with an empty row": '"#starttime";"#endtime";"tier_1"\n0.5;1.25;"frappé"\n;;\n61;62.04;"a, b"',
     "that with notes": '"#starttime";"#endtime";"tier_1"\n0.5;1.25;"frappé";"ok"\n61;62.04;"a, b";"no"',
-    "other times beside": """word_onset,word_offset,start,end,label,to
+    "other times beside": """apex_onset,media_offset,start,end,label,to
 400,900,0.5,1.25,frappé,Ann\n60000,63000,61,62.04,"a, b",Bo""",
+    "phases in brackets": """start (prep);end (prep);start (stroke);end (stroke);label
+100;500;500;1250;frappé\n60000;61000;61000;62040;a, b""",
+    "phases with dashes": """Start - hold;End - hold;Start - stroke;End - stroke;label
+100;500;500;1250;frappé\n60000;61000;61000;62040;a, b""",
+    "frames beside": """start (s);end (s);start (fr);end (fr);label
+0,5;1,25;12;31;frappé\n61;62,04;1525;1551;a, b""",
     "a column for each phase": """prep_start;stroke_start;stroke_end;retraction_end;label
 100;500;1250;1900;frappé\n60000;61000;62040;63000;a, b""",
     "one time in several units": """startFrame;start (s);Start time (ms);endFrame;end (s);End time (ms);label
@@ -115,7 +121,11 @@ def test_any_column_of_an_export_is_a_tier(tmp_path, name):
         ("video,start,end\na.mp4,1.0,1.5\nb.mp4,2.0,2.5", "several recordings"),
         ("Begin Time - msec|End Time - msec|RH|File\n1|500|x|a.eaf\n1|500|x|b.eaf", "several recordings"),
         ("word_onset,word_offset,hand_onset,hand_offset\n1.0,1.5,2.0,2.5", "'word_onset' and 'hand_onset'"),
-        ("start,end,stroke_start,stroke_end\n1.0,3.0,2.0,2.5", "could be the start"),
+        ("gesture_start,gesture_end,onset,offset\n1.0,3.0,2.0,2.5", "could be the start"),
+        ("onset,duration\n0.2,0.5", "no end"),
+        ("start,end,start,end\n1.0,3.0,2.0,2.5", "could be the start"),
+        ("start,end,start.1,end.1\n1.0,3.0,2.0,2.5", "could be the start"),
+        ("stroke_start,stroke_duration,retraction_end\n1.0,0.5,2.5", "no pair"),
         ("start,end,offset\n1.0,1.5,2000", "'end' and 'offset' could be the end"),
         ("start (min),end (min)\n1.30,1.31", "could be minutes"),
         ("start (min.sec),end (min.sec)\n1.30,1.31", "could be minutes"),

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from itertools import cycle
 from statistics import median
 
-from elan_strokes.documents.headings import forms_of_one_time, starts_and_ends, unit_of
+from elan_strokes.documents.headings import of_the_stroke, starts_and_ends, unit_of
 from elan_strokes.labels import fold
 
 _Unit = Callable[[str], int | None]
@@ -25,12 +25,10 @@ def is_time(cell: str) -> bool:
 def by_heading(header: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int]]:
     """The start columns and the end columns. ELAN writes each time in several forms."""
 
-    def choose(candidates: list[int], edge: str) -> list[int]:
-        timed = [index for index in candidates if any(is_time(row[index]) for row in rows)]
-        return forms_of_one_time(header, timed or candidates[:1], edge)
+    def with_times(candidates: list[int]) -> list[int]:
+        return [index for index in candidates if any(is_time(row[index]) for row in rows)] or candidates[:1]
 
-    starts, ends = starts_and_ends(header)
-    return choose(starts, "start"), choose(ends, "end")
+    return of_the_stroke(header, *map(with_times, starts_and_ends(header)))
 
 
 def by_position(rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int], int]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from elan_strokes.labels import fold
+from elan_strokes.labels import fold, phase_of
 
 # The words of ELAN's column headings in each of its languages, and those that people type.
 _START = re.compile(
@@ -17,7 +17,8 @@ _DURATION = re.compile(r"\b(dur[aée]|dauer|duur|length|tidslängd|длител�
 _SECONDS = re.compile(r"\b(ss?|secs?|sek|seconds?|sekunden|secondes|сс)\b|秒\.")  # noqa: RUF001
 _MILLISECONDS = re.compile(r"\b(ms|mse[cgk]|milli\w*|миллисек\w*)\b|ミリ秒")
 _MINUTES = re.compile(r"\b(mm|mins?|minutes?|minuten|hours?)\b")
-_FILLER = re.compile(r"\(.*\)|\[.*\]|\b(time|timecode|tc|frames?|hh|in)\b|\W")
+_FRAMES = re.compile(r"frames?|\b(fr|fps|pal|ntsc|smpte)\b")
+_FILLER = re.compile(r"\b(time|timecode|tc|hh|in|of)\b|\W")
 
 
 def is_time_heading(heading: str) -> bool:
@@ -31,6 +32,12 @@ def starts_and_ends(header: Sequence[str]) -> tuple[list[int], list[int]]:
     return starts, [i for i, heading in headings.items() if _END.search(heading) and i not in starts]
 
 
+def lacks_an_end(header: Sequence[str]) -> bool:
+    """Whether the only times are a start and a duration."""
+    named = [_plain(heading) for heading in header if is_time_heading(heading)]
+    return len(named) == 2 and bool(_START.search(named[0]) and _DURATION.search(named[1]))
+
+
 def times_of_export(header: Sequence[str]) -> list[int]:
     """The time columns of ELAN's export with a column for each tier. Empty for any other table.
 
@@ -39,34 +46,51 @@ def times_of_export(header: Sequence[str]) -> list[int]:
     parts = [heading.partition(" - ") for heading in header]
     forms = {form for name, _, form in parts if form and name == parts[0][0] and _START.search(_plain(name))}
     times = [i for i, (name, _, form) in enumerate(parts) if form in forms and is_time_heading(name)]
-    return times if len(times) > len(forms) else []
+    are_units = any(unit_of(form) or re.search("[:秒초]", form) for form in forms)
+    return times if are_units and len(times) > len(forms) else []
 
 
-def forms_of_one_time(header: Sequence[str], candidates: Sequence[int], edge: str) -> list[int]:
-    """The candidates that are the stroke's `edge`, in whichever units. `word_onset` yields to `start`."""
-    names = {index: _without_units(header[index]) for index in candidates}
-    plain = [i for i, name in names.items() if sum(not word.startswith("stroke") for word in name) == 1]
-    chosen = plain or list(candidates)
-    if len({"".join(names[index]) for index in chosen}) > 1:
-        listed = " and ".join(repr(header[index]) for index in chosen)
-        raise ValueError(f"each of its columns {listed} could be the {edge}")
-    return chosen
+def of_the_stroke(header: Sequence[str], starts: list[int], ends: list[int]) -> tuple[list[int], list[int]]:
+    """Of the candidates, those that give one start and one end, in whichever units. Any doubt is an error."""
+    if times_of_export(header):
+        return starts, ends
+    subjects = {index: _subject(header[index]) for index in (*starts, *ends)}
+
+    def choose(candidates: list[int], others: list[int], edge: str) -> list[int]:
+        paired = [i for i in candidates if subjects[i] in [subjects[other] for other in others]]
+        chosen = [i for i in candidates if phase_of(subjects[i]) == "stroke"] or paired or candidates
+        names = {_without_units(header[index]).replace(" ", "") for index in chosen}
+        if len(names) > 1 or len({header[index] for index in chosen}) < len(chosen):
+            listed = " and ".join(repr(header[index]) for index in chosen)
+            raise ValueError(f"each of its columns {listed} could be the {edge}")
+        return chosen
+
+    starts, ends = choose(starts, ends, "start"), choose(ends, starts, "end")
+    first, last = (set(subjects[side[0]].split()) for side in (starts, ends))
+    if first and last and not first & last:
+        raise ValueError(f"its columns '{header[starts[0]]}' and '{header[ends[0]]}' are no pair")
+    return starts, ends
 
 
 def unit_of(heading: str) -> Literal["frames", "minutes", "seconds", "milliseconds"] | None:
     plain = _plain(heading)
-    if "frame" in plain:
+    if _FRAMES.search(plain):
         return "frames"
     if _MINUTES.search(plain):
         return "minutes"
     return "seconds" if _SECONDS.search(plain) else "milliseconds" if _MILLISECONDS.search(plain) else None
 
 
-def _without_units(heading: str) -> list[str]:
-    name = _plain(heading.partition(" - ")[0])
-    for words in (_SECONDS, _MILLISECONDS, _MINUTES, _FILLER):
+def _without_units(heading: str) -> str:
+    name = _plain(heading)
+    for words in (_SECONDS, _MILLISECONDS, _MINUTES, _FRAMES, _FILLER):
         name = words.sub(" ", name)
-    return name.split()
+    return name
+
+
+def _subject(heading: str) -> str:
+    """What starts or ends: `word` in `word_onset_ms`."""
+    return " ".join(word for word in _without_units(heading).split() if not is_time_heading(word))
 
 
 def _plain(heading: str) -> str:

@@ -26,7 +26,7 @@ _RECOGNIZER_LABEL = re.compile(r'("(?!.*"\s*(\n|;+"))(?!.*\n[^\n;]*;[^\n;]*;).*"
 _TIER = re.compile(r"tier([ _-]?(name|id))?")
 _LABEL = re.compile(r"(annotation[ _-]?)?(label|value|text)s?|annotations?")
 _FILE = re.compile(
-    r"file([ _-]?(name|path))?|document|(video|media|recording|clip)([ _-]?(file|name|id))?|"
+    r"file([ _-]?(name|path))?|document|(video|media|recording)([ _-]?(file|name|id))?|"
     r"datei|fichier|bestand|archivo|arquivo|arxiu|"
     r"fa?il|файл|ファイル|文件|파일 이름"
 )
@@ -116,6 +116,8 @@ def _tiers(rows: Rows) -> tuple[dict[str, list[Span]], str | None]:
     rows = {line: row + [""] * (width - len(row)) for line, row in rows.items()}
     above = [line for line in rows if line < timed[0] and all(headings.starts_and_ends(rows[line]))]
     if not above:
+        if any(headings.lacks_an_end(rows[line]) for line in rows if line < timed[0]):
+            raise ValueError("it has a start and a duration, but no end")
         starts, ends, after = columns.by_position([rows[line] for line in timed])
         spans = _spans(rows, min(timed), [""] * width, starts, ends)
         return _by_tier_column(rows, spans, 0 if starts[0] else None, after if after < width else None)
