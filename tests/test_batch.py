@@ -14,7 +14,6 @@ from elan_strokes.corpus import batch, cluster
 from elan_strokes.corpus.batch import run_batch
 from elan_strokes.corpus.jobs import Recipe
 from elan_strokes.corpus.workers import Failure, attempt, run_locally
-from elan_strokes.documents.corpus import annotated_recordings
 from elan_strokes.documents.eaf import Document
 from elan_strokes.labels import is_marked
 from elan_strokes.timeline import Span
@@ -216,22 +215,15 @@ def test_track_warns_of_a_cache_that_is_too_small(video, tmp_path, monkeypatch, 
     assert "Nothing can be kept" in run("track", video, status=1)
 
 
-def test_a_second_round_takes_no_stretches_to_review_as_examples(in_process):
-    run("batch", "corpus", "--training-tier", "* strokes", "--tier-name", "found", "-o", "one")
-    assert Document.read(Path("one/a.eaf")).tier_names[1:] == ["found", "found-review-next"]
-    run("batch", "one", "--training-tier", "found*", "--find", "labels", "-o", "two")
-    rows = rows_of(Path("two/files.csv"))
-    assert [(row["training_tier"], row["examples"]) for row in rows] == [("found", "3"), ("found", "2")]
-
-
-def test_the_same_command_goes_on_from_the_corrected_results(video, in_process):
+def test_further_rounds_go_on_from_the_corrected_results(video, in_process):
     tiers = {"L strokes": STROKES[:2], "R strokes": STROKES[:1], "L checked": [Span(0, STROKES[1].end)]}
     write_document(Path("corpus/hands.eaf"), video, tiers)
     write_document(Path("corpus/new.eaf"), video, {})
-    patterns, source = ("--training-tier", "* strokes", "--reviewed-tier", "* checked"), "corpus"
-    examples, latest = [3, 2, 1, 0, 2], ["Ann strokes", "L strokes", "R strokes", "", "Bo strokes"]
-    for folder in ("one", "two", "three"):
-        output = run("batch", source, *patterns, "-o", folder)
+    source, examples = "corpus", [3, 2, 1, 0, 2]
+    latest = ["Ann strokes", "L strokes", "R strokes", "", "Bo strokes"]
+    for folder, pattern in {"one": "* strokes", "two": "* strokes-*", "three": "* strokes-*-two"}.items():
+        names = ("--training-tier", pattern, "--reviewed-tier", "* checked", "--tier-name", folder)
+        output = run("batch", source, *names, "-o", folder)
         assert ("No examples in 1 of them, such as new.eaf" in output) == (folder == "one")
         assert "No tier like 'r checked'" in output
         assert "'l checked'" not in output
@@ -241,8 +233,13 @@ def test_the_same_command_goes_on_from_the_corrected_results(video, in_process):
         for row in rows:
             accept_one_proposal(Path(folder, row["document"]), row["result_tier"])
         source, examples, latest = folder, [n + 1 for n in examples], [row["result_tier"] for row in rows]
-    (learnt,) = annotated_recordings("three/a.eaf", "* strokes")
-    assert len(learnt.annotations) == examples[0]
+
+
+def test_a_round_that_passes_over_an_earlier_result_says_so(in_process):
+    names = ("--training-tier", "Ann strokes", "--tier-name", "found")
+    assert "already" not in run("batch", "corpus", *names, "-o", "one")
+    assert Document.read(Path("one/a.eaf")).tier_names[1:] == ["found", "found-review-next"]
+    assert "'found' was there already" in run("batch", "one", *names, "-o", "two")
 
 
 def accept_one_proposal(path, tier):

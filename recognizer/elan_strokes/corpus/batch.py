@@ -12,8 +12,8 @@ from elan_strokes.corpus.results_folder import ResultsFolder, digest_of
 from elan_strokes.corpus.workers import Failure
 from elan_strokes.documents.corpus import files_below, named_documents, named_paths
 from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.names import matching
 from elan_strokes.documents.results import STROKE_COLUMNS, Cell
-from elan_strokes.documents.rounds import latest_rounds
 from elan_strokes.errors import StrokesError
 from elan_strokes.labels import listed
 from elan_strokes.progress import Progress, silent
@@ -103,13 +103,13 @@ def _check_pattern(pattern: str, paths: Iterator[Path], where: Path | str) -> No
     mend = "none of them has tiers."
     for path in paths:
         try:
-            document = Document.read(path)
+            names = Document.read(path).tier_names
         except StrokesError as error:
             mend = str(error)
             continue
-        if latest_rounds(document, pattern):
+        if matching(pattern, names):
             return
-        seen += document.tier_names
+        seen += names
     if seen:
         mend = f"fit the name to some of {listed(seen, 30)}."
     raise StrokesError(f"No document in {where} has a tier like '{pattern}': {mend}")

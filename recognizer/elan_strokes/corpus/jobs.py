@@ -9,7 +9,6 @@ from elan_strokes.documents.eaf import Document
 from elan_strokes.documents.media import MediaLink
 from elan_strokes.documents.names import counterpart, matching
 from elan_strokes.documents.results import Cell, rounded, stroke_row
-from elan_strokes.documents.rounds import Round, latest_rounds
 from elan_strokes.errors import StrokesError
 from elan_strokes.settings import Settings
 
@@ -23,11 +22,15 @@ class Recipe:
     video: str = ""
     settings: Settings = Settings()  # noqa: RUF009 (it is frozen)
 
-    def training_rounds(self, document: Document) -> list[Round]:
-        """At least one, which has no tier if the document has no examples."""
-        reviewed = matching(self.reviewed_tier, document.tier_names) if self.reviewed_tier else []
-        fitting = [each for each in latest_rounds(document, self.training_tier) if each.tier not in reviewed]
-        return fitting or latest_rounds(document, "") or [Round()]
+    def training_tiers(self, names: list[str]) -> list[str]:
+        reviewed = matching(self.reviewed_tier, names) if self.reviewed_tier else []
+        return [name for name in matching(self.training_tier, names) if name and name not in reviewed]
+
+    def result_name(self, tier: str, name: str) -> str:
+        """Alike in all documents, so that one pattern finds the results for another round."""
+        if not {"*", "?"} & set(self.training_tier):
+            return name
+        return f"{tier or self.training_tier.replace('*', 'new')}-{name}"
 
 
 @dataclass(frozen=True)
@@ -74,12 +77,12 @@ def chosen_links(links: list[MediaLink], pattern: str) -> list[MediaLink]:
 def process(job: Job) -> DocumentResult:
     document = Document.read(job.source)
     names = document.tier_names
-    rounds = job.recipe.training_rounds(document)
+    tiers = job.recipe.training_tiers(names) or [""]
     results, strokes = [], []
-    for last in rounds:
-        outcome = attempt(partial(_add_result, document, names, job.recipe, len(rounds) > 1), last)
+    for tier in tiers:
+        outcome = attempt(partial(_add_result, document, names, job.recipe), tier)
         if isinstance(outcome, Failure):
-            results.append(TierResult(training_tier=last.tier, problem=outcome.cause))
+            results.append(TierResult(training_tier=tier, problem=outcome.cause))
         else:
             results.append(outcome[0])
             strokes += outcome[1]
@@ -88,7 +91,7 @@ def process(job: Job) -> DocumentResult:
 
 
 def _add_result(
-    document: Document, names: list[str], recipe: Recipe, several: bool, last: Round
+    document: Document, names: list[str], recipe: Recipe, tier: str
 ) -> tuple[TierResult, list[list[Cell]]]:
     # Imported late: the process that hands out jobs has no use for the heavy libraries.
     from elan_strokes.examples import read_examples
@@ -98,9 +101,7 @@ def _add_result(
     if document.videos and not links:
         linked = ", ".join(link.name for link in document.videos)
         raise StrokesError(f"No linked video is named like '{recipe.video}': fit --video to one of {linked}.")
-    tier = last.tier
-    fitted = next(filter(None, matching(recipe.training_tier, [last.origin, tier])), "")
-    pattern = counterpart(fitted, recipe.training_tier, recipe.reviewed_tier)
+    pattern = counterpart(tier, recipe.training_tier, recipe.reviewed_tier)
     checked = matching(pattern, names) if pattern and (tier or "*" not in pattern) else []
     if len(checked) > 1:
         raise StrokesError(f"Several tiers fit --reviewed-tier ({', '.join(checked)}): narrow the pattern.")
@@ -111,12 +112,15 @@ def _add_result(
         settings = replace(settings, learn_from_tier=recipe.training_tier)
     detection = linked_inputs(document.path, links, annotations, reviewed, None, settings).detect()
 
-    prefix = f"{last.origin or tier}-" if several else ""
-    found, *others = (replace(new, name=prefix + new.name) for new in detection.tiers)
-    added = document.add_tier(found, last.next_annotator)
+    found, *others = (replace(new, name=recipe.result_name(tier, new.name)) for new in detection.tiers)
+    added = document.add_tier(found)
     for other in others:
         document.add_tier(replace(other, name=added + other.name.removeprefix(found.name)))
     warnings = list(detection.warnings)
+    if found.name in names and found.name != tier:
+        warnings.append(
+            f"The tier '{found.name}' was there already. To go on from it, name it in --training-tier."
+        )
     if pattern and tier and not checked:
         warnings.append(f"No tier like '{pattern}' goes with '{tier}', so no time counted as reviewed.")
     proposals = sum(stroke.source == "proposal" for stroke in detection.strokes)

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from elan_strokes.documents.eaf import Document, is_document
 from elan_strokes.documents.names import matching
-from elan_strokes.documents.rounds import latest_rounds
 from elan_strokes.documents.videos import Fit, choose_video
 from elan_strokes.errors import StrokesError
 from elan_strokes.labels import is_marked, listed
@@ -80,8 +79,7 @@ def annotated_recordings(
             document = Document.read(path)
             names = document.tier_names
             tiers += names
-            pattern = tier_pattern or ("*" if len(names) == 1 else "")
-            for tier in (last.tier for last in latest_rounds(document, pattern) if pattern):
+            for tier in matching(tier_pattern or ("*" if len(names) == 1 else ""), names):
                 if own := tuple(span for span in document.annotations(tier) if not is_marked(span.label)):
                     video, offset = choose_video(path, document.videos, own, fit)
                     recording = Recording(path, tier, video, offset.milliseconds, own)

@@ -78,11 +78,6 @@ class Document:
     def tier_names(self) -> list[str]:
         return [tier.get("TIER_ID", "") for tier in self._root.iterfind("TIER")]
 
-    @property
-    def annotators(self) -> dict[str, str]:
-        """Of each tier, by its name."""
-        return {tier.get("TIER_ID", ""): tier.get("ANNOTATOR", "") for tier in self._root.iterfind("TIER")}
-
     def annotations(self, tier: str) -> list[Span]:
         """The annotations of a tier of any type, sorted, on the annotation timeline."""
         name = choose_tier(tier, self.tier_names, self.path)
@@ -109,15 +104,13 @@ class Document:
         header = self._root.findall("HEADER")[0]
         header.insert(len(header.findall("MEDIA_DESCRIPTOR")), descriptor)
 
-    def add_tier(self, tier: Tier, annotator: str = "") -> str:
+    def add_tier(self, tier: Tier) -> str:
         """Add an independent tier and return its name, which gets a number if it is taken."""
         name = unused_name(_as_xml(tier.name), self.tier_names)
         if self._root.find("TIME_ORDER") is None:
             self._insert(etree.Element("TIME_ORDER"), after=("HEADER",))
         time_order = self._root.findall("TIME_ORDER")[0]
         element = etree.Element("TIER", LINGUISTIC_TYPE_REF=self._independent_type(), TIER_ID=name)
-        if annotator:
-            element.set("ANNOTATOR", annotator)
         slot_ids, annotation_ids = self._fresh_ids("ts"), self._fresh_ids("a")
         last_used = self._root.find("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']")
         for span in tier.spans:
