@@ -8,7 +8,7 @@ from elan_strokes.documents.eaf import Document
 from elan_strokes.errors import StrokesError
 from elan_strokes.examples import read_examples
 from elan_strokes.labels import mark, phase_of
-from elan_strokes.timeline import Span, subtract, total
+from elan_strokes.timeline import Span, shift, subtract, total
 
 
 def tier(labels, gap=0):
@@ -58,6 +58,27 @@ KINDS = {
     "phases around blanks": (tier("prep||retr|prep||hold"), (), "|", ""),
     "phases around types": (tier("prep|beat|hold|iconic|retr"), (), "beat|iconic", ""),
     "unknown phases": (tier("valmistelu|stroke|palautus|valmistelu|stroke"), (), "stroke|stroke", "stroke"),
+    "unknown phases, dragged by hand": (
+        tier("valmistelu|stroke|palautus|valmistelu|beat|palautus", 10),
+        (),
+        "stroke|beat",
+        "",
+    ),
+    "described strokes": (
+        tier("stroke: release it|iconic (hold box)", 500),
+        (),
+        "stroke: release it|iconic (hold box)",
+        "",
+    ),
+    "few glosses, in sentences": (
+        [*tier("IX|GO|BUY"), *shift(tier("BUY|IX|GO"), 3000)],
+        (),
+        "IX|GO|BUY|BUY|IX|GO",
+        "",
+    ),
+    "a gloss NO": (tier("IX|NO|WANT|NO|GO", 100), (), "IX|NO|WANT|NO|GO", ""),
+    "blanks beside chosen labels": (tier("|a||b|"), ("a", "b"), "a|b", ""),
+    "blanks beside phases and types": (tier("prep|stroke||prep|beat|retr"), (), "stroke|beat", ""),
     "strokes among blanks": (tier("|stroke||stroke|"), (), "stroke|stroke", "stroke"),
     "chosen label": (tier("still|Move|still"), ("move",), "Move", "Move"),
     "chosen labels": (tier("a|b|c|a|b|c"), ("a", "b"), "a|b|a|b", ""),
@@ -119,6 +140,11 @@ def test_neither_a_half_reviewed_guess_nor_an_unclear_label_becomes_a_non_stroke
     [
         (tier("still|moving|still"), (), r"'still' \(2\), 'moving' \(1\)"),
         (tier("gesture|no gesture", 900), (), "'no gesture'"),
+        (tier("Geste|keine Geste", 900), (), "'keine Geste'"),
+        (tier("iconic|beat|no gesture", 900), (), "'no gesture'"),
+        (tier("stroke|none", 900), (), "'none'"),
+        (tier("move|rest|move|rest", 900), (), "'rest'"),
+        ([*tier("RH_P|RH_S|RH_R"), *shift(tier("RH_P|RH_S|RH_R", 10), 5000)], (), "'RH_S'"),
         (tier("prep|HOUSE|retr|prep|CAT|hold"), (), "'HOUSE'"),
         (tier("beat|iconic"), ("baet",), "'beat'"),
     ],

@@ -45,7 +45,10 @@ _TYPES = re.compile(
     r"beats?|battement|baton|i[ck]oni\w*|dei[ck]ti\w*|deitic\w*|meta(ph|f)or\w*|emblem\w*|point(ing|age)?|"
     r"pragmati\w*|discourse|representational|referential|interactive"
 )
-_NOT_QUITE = {"no", "non", "not", "pre", "post", "kein", "geen", "pas", "sin", "sem"}
+_NOT_QUITE = {"no", "non", "not", "pre", "post", "kein", "keine", "geen", "pas", "sin", "sem"}
+_DENIAL = re.compile(
+    r"(no|non|not|keine?|geen|pasde|sin|sem)a?(gest\w*|gebaar|mo[uv]\w*ment\w*|motion|bewegung)"
+)
 
 
 def mark(label: str, confidence: float) -> str:
@@ -75,6 +78,7 @@ def words_of(label: str) -> list[str]:
 
 
 _PHASE_WORDS = {phase: frozenset(words_of(words)) for phase, words in _PHASES.items()}
+_ANY_PHASE_WORD = {"pre", "post"}.union(*_PHASE_WORDS.values())
 
 
 @lru_cache(maxsize=4096)
@@ -86,6 +90,10 @@ def phase_of(label: str) -> str | None:
     words = words_of(label)
     if is_initial(label):
         return _LETTERS[words[0]]
+    # In `stroke: release the ball`, the description names no phase.
+    head, description, *_ = *re.split(r"[:(]", label, maxsplit=1), ""
+    if set(words_of(description)) - _ANY_PHASE_WORD and (phase_of(head) == "stroke" or is_gesture_type(head)):
+        return phase_of(head)
     if len(words) > 4:
         return None
     phase = next((phase for phase, known in _PHASE_WORDS.items() if known.intersection(words)), None)
@@ -110,3 +118,8 @@ def listed(labels: Iterable[str], most: int = 8) -> str:
         for label, count in counts.most_common(most)
     ]
     return ", ".join(names) + (f" and {len(counts) - most} more" if len(counts) > most else "")
+
+
+def denies_gesture(label: str) -> bool:
+    """As `no gesture` does. A bare NO may be a gloss."""
+    return _DENIAL.fullmatch("".join(words_of(label))) is not None
