@@ -180,6 +180,12 @@ def test_a_typed_offset_wins_with_a_warning(video):
     assert "2000" in detection.warnings[0]
 
 
+@pytest.mark.parametrize("example", [Span(1.2, 1.75), (1200, 1750)])
+def test_examples_are_spans_in_milliseconds(video, example):
+    with pytest.raises(StrokesError, match="whole milliseconds"):
+        detect(video, [example])
+
+
 def test_examples_past_the_end(video):
     past = Span(80_000, 80_500, "stroke")
     detection = run(video, [STROKES[0], past])

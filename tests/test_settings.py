@@ -29,6 +29,7 @@ def test_values_as_users_type_them(name, text, value):
     [
         ("media_offset", "2.000", "two ways"),
         ("media_offset", "2,000", "two ways"),
+        ("media_offset", "2,5", "whole number of milliseconds"),
         ("media_offset", "soon", "plain number"),
         ("media_offset", "inf", "plain number"),
         ("svm_c", "nan", "number from"),
@@ -54,3 +55,11 @@ def test_settings_survive_being_spelt_out(settings):
 def test_one_string_is_not_taken_for_a_list_of_letters():
     with pytest.raises(StrokesError, match="tuple"):
         Settings(stroke_labels="beat")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("sensitivity", None), ("person", "auto"), ("skin_roi", (1, 2, 3, 4))]
+)
+def test_a_value_of_the_wrong_type_names_the_setting(name, value):
+    with pytest.raises(StrokesError, match=name):
+        Settings(**{name: value})

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
+from numbers import Real
 from typing import Any, Literal
 
 from elan_strokes.errors import StrokesError
@@ -171,7 +172,7 @@ def _parse(name: str, text: str) -> Any:
         )
     try:
         number = float(text.replace(",", "."))
-        return round(number) if kind == "integer" else number
+        return round(number) if kind == "integer" and round(number) == number else number
     except (ValueError, OverflowError):
         raise StrokesError(f"{name} is '{text}': type a plain number, or {AUTO}.") from None
 
@@ -182,8 +183,15 @@ def _check(name: str, declaration: Declaration, value: Any) -> None:
         raise StrokesError(f"{name} is '{value}': choose one of {', '.join(declaration.choices)}.")
     if declaration.kind == "list" and isinstance(value, str):
         raise StrokesError(f"{name} is one string: give a tuple, as in ('{value}',).")
-    if declaration.kind in ("integer", "number") and value is not None and not low <= value <= high:
+    if declaration.kind == "text" and not isinstance(value, str):
+        raise StrokesError(f"{name} is {value!r}: give it as a string.")
+    if declaration.kind not in ("integer", "number") or (value is None and getattr(Settings, name) is None):
+        return
+    if not isinstance(value, Real) or not low <= float(value) <= high:
         raise StrokesError(f"{name} is {_spell(value)}: give a number from {_spell(low)} to {_spell(high)}.")
+    if declaration.kind == "integer" and value % 1:
+        unit = " of milliseconds" if "(ms)" in declaration.label else ""
+        raise StrokesError(f"{name} is {_spell(value)}: give a whole number{unit}.")
 
 
 def _spell(value: object) -> str:

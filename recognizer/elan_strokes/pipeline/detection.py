@@ -1,6 +1,6 @@
 """One run, from checking the input to the result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -52,6 +52,7 @@ def detect(
     Raises `StrokesError` for bad input.
     """
     warnings: list[str] = []
+    annotations, reviewed = _in_milliseconds(annotations), _in_milliseconds(reviewed)
     source = open_video(Path(video))
     examples = read_examples(annotations, reviewed, settings.stroke_labels)
     stated = stated_offset(settings, linked, warnings)
@@ -114,7 +115,10 @@ def detect(
         quality=trial.quality,
         summary=(
             examples.description,
-            *(f"Also learnt from {other.name}." for other in sources),
+            *(
+                f"Also learnt from {other.name}, with {len(other.examples.strokes)} strokes."
+                for other in sources
+            ),
             f"Media offset: {offset.milliseconds} ms, {offset.reason}.",
             summary.on_subject(subject, settings, len(shown) > 0, in_colour=person.in_colour),
             summary.on_learning(outcome),
@@ -124,6 +128,14 @@ def detect(
         warnings=tuple(warnings),
         learning_curve=lambda: learning_curve(learner, lesson.evidence, len(tracks)),
     )
+
+
+def _in_milliseconds(given: Iterable[Span]) -> list[Span]:
+    spans = list(given)
+    for span in spans:
+        if not isinstance(span, Span) or span.start % 1 or span.end % 1:
+            raise StrokesError(f"{span!r} is no span in whole milliseconds: write it like Span(1200, 1750).")
+    return [Span(int(span.start), int(span.end), span.label) for span in spans]
 
 
 def _check_for_paper(settings: Settings, has_examples: bool) -> None:
