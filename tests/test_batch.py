@@ -235,6 +235,17 @@ def test_further_rounds_go_on_from_the_corrected_results(video, in_process):
         source, examples, latest = folder, [n + 1 for n in examples], [row["result_tier"] for row in rows]
 
 
+def test_a_second_round_takes_no_stretches_to_review_as_examples(in_process):
+    run("batch", "corpus", "--training-tier", "* strokes", "--tier-name", "found", "-o", "one")
+    assert Document.read(Path("one/a.eaf")).tier_names[1:] == [
+        "Ann strokes-found",
+        "Ann strokes-found-review-next",
+    ]
+    run("batch", "one", "--training-tier", "*found*", "--find", "labels", "-o", "two")
+    rows = [(row["training_tier"], row["examples"]) for row in rows_of(Path("two/files.csv"))]
+    assert rows == [("Ann strokes-found", "3"), ("Bo strokes-found", "2")]
+
+
 def test_a_round_that_passes_over_an_earlier_result_says_so(in_process):
     names = ("--training-tier", "Ann strokes", "--tier-name", "found")
     assert "already" not in run("batch", "corpus", *names, "-o", "one")
