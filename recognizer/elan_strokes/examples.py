@@ -4,12 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from elan_strokes.coding import Kind, blanks_beside_labels, interpret
-from elan_strokes.labels import (
-    fold,
-    is_marked,
-    listed,
-    unmark,
-)
+from elan_strokes.labels import fold, is_marked, listed, unmark
 from elan_strokes.timeline import Cover, Span, subtract, union
 
 
@@ -41,7 +36,7 @@ def read_examples(
     own, accepted, guesses = _by_author(annotations, Cover(checked))
     kept = without_overlaps([*own, *subtract(accepted, own)])
     kind, roles, shared_label = interpret(kept, stroke_labels)
-    if roles.get("", "stroke") != "stroke":
+    if roles[""] != "stroke":
         # Without its mark an unlabelled proposal would not read as a stroke here, so it needs the label.
         nameless = Cover(subtract((span for span in accepted if not span.label), own))
         kept = [replace(span, label=shared_label) if nameless.overlap(span) else span for span in kept]

@@ -91,7 +91,7 @@ def phase_of(label: str) -> str | None:
     if is_initial(label):
         return _LETTERS[words[0]]
     # In `stroke: release the ball`, the description names no phase.
-    head, description, *_ = *re.split(r"[:(]", label, maxsplit=1), ""
+    head, _, description = label.replace("(", ":").partition(":")
     if set(words_of(description)) - _ANY_PHASE_WORD and (phase_of(head) == "stroke" or is_gesture_type(head)):
         return phase_of(head)
     if len(words) > 4:

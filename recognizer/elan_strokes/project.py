@@ -73,7 +73,7 @@ def detect_file(
         settings=settings,
         progress=progress,
     )
-    is_copied = all(".eaf" in [path.suffix.lower() for path in side] for side in ([source], paths))
+    is_copied = _is_eaf(source) and any(map(_is_eaf, paths))
     detection = inputs.detect(progress, Document.read(source).tier_names if is_copied else ())
     # Somebody may have saved a file of that name in the meantime.
     _check_outputs(paths, curves_path, overwrite)
@@ -149,6 +149,10 @@ def linked_inputs(
     return Inputs(video, annotations, reviewed, linked, settings)
 
 
+def _is_eaf(path: Path) -> bool:
+    return path.suffix.lower() == ".eaf"
+
+
 def _check_outputs(outputs: list[Path], curves: Path | None, overwrite: bool) -> None:
     for path in outputs:
         if path.suffix.lower() not in (".eaf", ".csv"):
@@ -160,7 +164,7 @@ def _check_outputs(outputs: list[Path], curves: Path | None, overwrite: bool) ->
 
 
 def _with_results(source: Path, inputs: Inputs, reviewed_tier: str | None, detection: Detection) -> Document:
-    if source.suffix.lower() == ".eaf":
+    if _is_eaf(source):
         # Read afresh, to keep what was saved in ELAN during the run.
         document = Document.read(source)
         if not document.videos:

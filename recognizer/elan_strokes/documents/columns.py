@@ -57,7 +57,7 @@ def by_position(rows: Sequence[Sequence[str]]) -> tuple[list[int], list[int], in
 
 def precision(heading: str, cells: Sequence[str]) -> int:
     """Ranks the forms of one time. Spreadsheets cut a clock time to `01:02.5`, and misread `62.500`."""
-    if not is_time(cells[0]) or _uncountable(heading, cells[0]):
+    if not is_time(cells[0]) or _uncountable(heading, cells[:1]):
         return 0
     if _CLOCK.fullmatch(cells[0]):
         return 4 if re.search(r":.*:.*[.,]\d{3}", cells[0]) else 1
@@ -66,8 +66,8 @@ def precision(heading: str, cells: Sequence[str]) -> int:
 
 def read_times(headings: tuple[str, str], cells: Sequence[str]) -> list[int | None]:
     """Milliseconds for cells that hold a start, an end, a start and so on. None for an unreadable one."""
-    for heading, cell in zip(cycle(headings), cells, strict=False):
-        if cause := _uncountable(heading, cell):
+    for column, heading in enumerate(headings):
+        if cause := _uncountable(heading, cells[column::2]):
             raise ValueError(cause)
     readers: dict[str | None, _Unit] = {"seconds": _as_seconds, "milliseconds": _as_milliseconds}
     headed = cycle(readers.get(unit_of(heading)) for heading in headings)
@@ -81,12 +81,14 @@ def read_times(headings: tuple[str, str], cells: Sequence[str]) -> list[int | No
     return [read(time) if (read := unit or usual) else None for time, unit in stated]
 
 
-def _uncountable(heading: str, cell: str) -> str | None:
+def _uncountable(heading: str, cells: Sequence[str]) -> str | None:
     """Why the times of a column cannot be turned into milliseconds."""
-    if _FRAMES.fullmatch(cell) or unit_of(heading) == "frames":
-        return "its times count frames, whose length it does not give"
-    if unit_of(heading) == "minutes" and is_time(cell) and _without_unit(cell)[1] is None:
-        return f"'{cell}' under '{heading}' could be minutes with a fraction, or with seconds"
+    unit = unit_of(heading)
+    for cell in cells:
+        if unit == "frames" or _FRAMES.fullmatch(cell):
+            return "its times count frames, whose length it does not give"
+        if unit == "minutes" and is_time(cell) and _without_unit(cell)[1] is None:
+            return f"'{cell}' under '{heading}' could be minutes with a fraction, or with seconds"
     return None
 
 

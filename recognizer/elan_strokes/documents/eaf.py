@@ -166,14 +166,16 @@ class Document:
             descriptor.set(f"RELATIVE_{url}", _as_xml(relative))
 
     def _independent_type(self) -> str:
-        types = {each.get("LINGUISTIC_TYPE_ID"): each for each in self._root.iterfind("LINGUISTIC_TYPE")}
-        for number in count():
-            name = f"{_TIER_TYPE}-{number}" if number else _TIER_TYPE
-            if name not in types:
-                break
-            restricted = {"CONSTRAINTS", "CONTROLLED_VOCABULARY_REF"}.intersection(types[name].keys())
-            if not restricted and types[name].get("TIME_ALIGNABLE") != "false":
-                return name
+        types = {each.get("LINGUISTIC_TYPE_ID", ""): each for each in self._root.iterfind("LINGUISTIC_TYPE")}
+        restricted = {
+            name
+            for name, each in types.items()
+            if {"CONSTRAINTS", "CONTROLLED_VOCABULARY_REF"}.intersection(each.keys())
+            or each.get("TIME_ALIGNABLE") == "false"
+        }
+        name = unused_name(_TIER_TYPE, restricted)
+        if name in types:
+            return name
         element = etree.Element(
             "LINGUISTIC_TYPE", GRAPHIC_REFERENCES="false", LINGUISTIC_TYPE_ID=name, TIME_ALIGNABLE="true"
         )

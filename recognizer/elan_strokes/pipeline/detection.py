@@ -9,6 +9,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from elan_strokes.arrays import Array, runs
+from elan_strokes.documents.names import REVIEW_NEXT
 from elan_strokes.errors import StrokesError
 from elan_strokes.examples import read_examples
 from elan_strokes.labels import mark
@@ -102,7 +103,7 @@ def detect(
     settled = [*reviewed, *examples.others, *recording.spans(runs(learner.complete(lesson.evidence)))]
     most = 0 if settings.method == "paper" else settings.review_next
     if stretches := to_review(recording, outcome, examples.strokes, found, settled, most):
-        tiers.append(Tier(unused_name(f"{tiers[0].name}-review-next", taken_names), tuple(stretches)))
+        tiers.append(Tier(unused_name(tiers[0].name + REVIEW_NEXT, taken_names), tuple(stretches)))
     return Detection(
         video=source.path,
         settings=used,
