@@ -13,14 +13,15 @@ import numpy as np
 
 from cases import print_header, print_row, read_cases
 from elan_strokes import Settings
-from elan_strokes.arrays import runs, smooth
+from elan_strokes.annotations.labels import unmark
+from elan_strokes.annotations.scores import cut_into_blocks, score
+from elan_strokes.core.arrays import runs, smooth
+from elan_strokes.core.timeline import Cover, intersect, subtract
 from elan_strokes.evaluation.blocks import by_blocks
-from elan_strokes.labels import unmark
+from elan_strokes.evaluation.comparison import read_reference
 from elan_strokes.learning import adaptive, blend, quality
-from elan_strokes.project import Inputs
-from elan_strokes.scores import cut_into_blocks, score
-from elan_strokes.timeline import Cover, intersect, subtract
-from protocols import NO_OFFSET, first, no_examples, proposed, quarters, run, scattered, unseen
+from elan_strokes.pipeline.methods import PaperMethod
+from protocols import first, no_examples, prepared, proposed, quarters, run, scattered, unseen
 
 
 def figures(result):
@@ -47,11 +48,10 @@ def each_case(cases):
     )
     rows = {}
     for case in cases:
-        paper = Settings(method="paper", skin_roi=case.skin_roi)
-        with unseen(cases, case):
-            few = [p(case, settings) for p in (first, scattered) for settings in (paper, Settings())]
-            kappas = [result.frames.kappa for result in (*few, no_examples(case))]
-            rows[case] = [figures(quarters(case, paper)), figures(quarters(case)), *kappas]
+        paper, method = PaperMethod(Settings(method="paper", skin_roi=case.skin_roi)), unseen(cases, case)
+        few = [p(case, each) for p in (first, scattered) for each in (paper, method)]
+        kappas = [result.frames.kappa for result in (*few, no_examples(case, method))]
+        rows[case] = [figures(quarters(case, paper)), figures(quarters(case, method)), *kappas]
         print_row(case.name, *rows[case])
     means = mean(row for case, row in rows.items() if case.kind == "stroke")
     print_row("mean of the stroke cases", *means)
@@ -60,7 +60,7 @@ def each_case(cases):
 
 def parts(cases):
     def belief(*weights):
-        return patch.object(blend, "_BELIEFS", ((weights, (1e-3, 1e-3, 0.3), 0.0),))
+        return patch.object(blend, "BELIEFS", ((weights, (1e-3, 1e-3, 0.3), 0.0),))
 
     def thresholded(logits, _):
         return runs(smooth(logits[:, 0], 1) > 0), 1 / (1 + np.exp(-logits[:, 0].clip(-30, 30)))
@@ -86,32 +86,28 @@ def parts(cases):
         rows, others = [], []
         with change, patch.object(quality, "FEWEST_EXAMPLES", 10**9):
             for case in cases:
-                with unseen(cases, case, with_drawn="drawn" not in name):
-                    if case.kind == "stroke":
-                        rows.append(
-                            [
-                                figures(quarters(case))[1:],
-                                *(p(case).frames.kappa for p in (first, scattered, no_examples)),
-                            ]
-                        )
-                    else:
-                        others.append([quarters(case).frames.kappa])
+                method = unseen(cases, case, with_drawn="drawn" not in name)
+                if case.kind == "stroke":
+                    few = (p(case, method).frames.kappa for p in (first, scattered, no_examples))
+                    rows.append([figures(quarters(case, method))[1:], *few])
+                else:
+                    others.append([quarters(case, method).frames.kappa])
         print_row(name, *mean(rows), *mean(others))
 
 
-def held_out_quarters(case, annotations, settings):
+def held_out_quarters(case, annotations, method):
     for block in cut_into_blocks([case.labelled], case.strokes, 4):
-        yield block, run(case, subtract(annotations, block), settings, subtract([case.labelled], block))
+        yield block, run(case, subtract(annotations, block), method, subtract([case.labelled], block))
 
 
 def confidence(cases):
     """Are confidences right as often as they say, and is the expected kappa near the true one?"""
     stated, right, expected = [], [], {}
     for case in (case for case in cases if case.kind == "stroke"):
-        with unseen(cases, case):
-            results = list(held_out_quarters(case, case.strokes, Settings()))
-            after_five = run(case, case.strokes[:5])
-            true = quarters(case).frames.kappa
+        method = unseen(cases, case)
+        results = list(held_out_quarters(case, case.strokes, method))
+        after_five = run(case, case.strokes[:5], method)
+        true = quarters(case, method).frames.kappa
         told = [d.quality.kappa for _, d in results if d.quality and d.quality.kappa is not None]
         expected[case.name] = float(np.mean(told)), true
         truth, labelled = Cover(case.strokes), Cover([case.labelled])
@@ -132,14 +128,13 @@ def confidence(cases):
 
 
 def labels(cases):
-    settings, phases = Settings(find="labels"), ("preparation", "stroke", "hold")
+    phases = ("preparation", "stroke", "hold")
     print_header("Case", "Last quarter: preparation / stroke / hold", "Mean", "Mean by all quarters")
     for case in (case for case in cases if set(phases) <= {span.label for span in case.annotations}):
-        with unseen(cases, case):
-            *_, (block, detection) = held_out_quarters(case, case.annotations, settings)
-            whole = by_blocks(
-                Inputs(case.video, case.annotations, [case.labelled], NO_OFFSET, settings)
-            ).by_label()
+        method = unseen(cases, case, find="labels")
+        *_, (block, detection) = held_out_quarters(case, case.annotations, method)
+        reference = read_reference(case.annotations, [case.labelled])
+        whole = by_blocks(prepared(case, method), reference, method).by_label()
         found = detection.tiers[0].spans
         last = tuple(
             score(
@@ -154,12 +149,8 @@ def labels(cases):
     for case in cases:
         types = [span.label for span in case.annotations]
         if len(case.annotations) == len(case.strokes) and len(set(types)) > 1:
-            with unseen(cases, case):
-                found = [
-                    s
-                    for block, d in held_out_quarters(case, case.annotations, settings)
-                    for s in intersect(proposed(d), block)
-                ]
+            results = held_out_quarters(case, case.annotations, unseen(cases, case, find="labels"))
+            found = [s for block, result in results for s in intersect(proposed(result), block)]
             pairs = [
                 (s.label, true.label)
                 for s in found
@@ -180,13 +171,12 @@ def transfer(cases):
     for case, teacher in permutations(cases, 2):
         if case.speaker == teacher.speaker:
             document = teacher.video.with_suffix(".eaf")
-            both = Settings(), Settings(learn_from=str(document), learn_from_tier=teacher.tier)
-            with unseen(cases, case):
-                print_row(
-                    case.name,
-                    teacher.name,
-                    *(tuple(p(case, s).frames.kappa for s in both) for p in (no_examples, first)),
-                )
+            both = (
+                unseen(cases, case),
+                unseen(cases, case, learn_from=str(document), learn_from_tier=teacher.tier),
+            )
+            kappas = (tuple(p(case, method).frames.kappa for method in both) for p in (no_examples, first))
+            print_row(case.name, teacher.name, *kappas)
 
 
 def main():

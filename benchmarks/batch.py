@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from elan_strokes.core.timeline import Tier
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
-from elan_strokes.timeline import Tier
 from timing import timed
 
 

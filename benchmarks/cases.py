@@ -8,8 +8,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+from elan_strokes.core.timeline import Span
 from elan_strokes.documents.eaf import Document
-from elan_strokes.timeline import Span
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 import sys
 
+from elan_strokes.core.timeline import Span, Tier
 from elan_strokes.documents.eaf import Document
-from elan_strokes.timeline import Span, Tier
 from timing import timed
 
 API = "import sys, elan_strokes; elan_strokes.detect_file(sys.argv[1], training_tier='strokes')"

@@ -13,14 +13,15 @@ from pathlib import Path
 import numpy as np
 
 from cases import Case, read_cases
-from elan_strokes import Settings, Span
+from elan_strokes import Span
 from elan_strokes.demo.figure import BROWN_SKIN, Scene, write_video
-from elan_strokes.learning.evidence import Evidence
-from elan_strokes.learning.features import describe
 from elan_strokes.learning.habits import find_lag
 from elan_strokes.learning.prior import fit_prior
-from elan_strokes.learning.subject import choose_person
-from elan_strokes.pipeline import track
+from elan_strokes.learning.targets import Targets
+from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.sources import track
+from elan_strokes.signals.channels import describe
+from elan_strokes.signals.subject import choose_person
 from elan_strokes.tracking.tracks import STEP_MS, to_samples
 
 NEVER_FITTED = "elan-demo"
@@ -32,7 +33,7 @@ SCENES = (Scene(60_000, seed=101), Scene(60_000, seed=102, hand="mixed", skin=BR
 
 @cache
 def observe(case):
-    tracks = track(case.video, Settings())
+    tracks = track(case.video, Method())
     person = tracks.people[choose_person(tracks, to_samples(case.strokes, len(tracks)))]
     first, last = case.labelled.start // STEP_MS, case.labelled.end // STEP_MS
     signals = describe(person, "both")[first:last]
@@ -57,7 +58,7 @@ def fit(cases, with_drawn=True):
         signals, strokes = observe(case)
         others = fit_prior([observe(other) for other in cases if other.speaker != case.speaker] + drawn())
         nowhere = np.zeros(len(signals), bool)
-        lag = find_lag(others.logits(signals), Evidence(strokes, nowhere, nowhere, nowhere))
+        lag = find_lag(others.logits(signals), Targets(strokes, nowhere, nowhere, nowhere))
         recordings.append((signals, (strokes - lag).clip(0, len(signals))))
     return fit_prior(recordings + (drawn() if with_drawn else []))
 

@@ -17,8 +17,9 @@ import cv2
 import numpy as np
 
 from cases import print_header, print_row, read_cases
-from elan_strokes.scores import count_frames
-from elan_strokes.timeline import Span
+from elan_strokes.annotations.scores import count_frames
+from elan_strokes.core.timeline import Span
+from elan_strokes.pipeline.methods import Method
 from elan_strokes.video.frames import read_frames
 from elan_strokes.video.source import open_video
 from protocols import proposed, run
@@ -49,13 +50,13 @@ def agreements(case, folder):
         return cv2.resize(np.pad(picture, ((down, down), (across, across), (0, 0))), size)
 
     examples = case.strokes[: 10 if len(case.strokes) >= 20 else 5]
-    rest, original = Span(examples[-1].end, video.duration_ms), proposed(run(case, examples))
+    rest, original = Span(examples[-1].end, video.duration_ms), proposed(run(case, examples, Method()))
     for name, kind in FORMATS.items():
         sized = kind if kind.codec == "dvvideo" else replace(kind, size=(width, height))
         path = folder / f"{case.name}-{name}.{kind.suffix}"
         if not path.exists():
             write(path, sized, video.duration_ms, paint)
-        yield count_frames(original, proposed(run(replace(case, video=path), examples)), [rest]).f1
+        yield count_frames(original, proposed(run(replace(case, video=path), examples, Method())), [rest]).f1
 
 
 def main():

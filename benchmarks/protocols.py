@@ -1,19 +1,19 @@
 """Ways to give a case's strokes to the pipeline and to score the rest. docs/accuracy.md describes them."""
 
-from contextlib import contextmanager
 from functools import cache
-from unittest.mock import patch
 
-from elan_strokes import Settings, Span, detect
+from elan_strokes import Settings, Span
+from elan_strokes.annotations.examples import read_examples
+from elan_strokes.annotations.scores import score
+from elan_strokes.core.timeline import Cover, subtract
 from elan_strokes.evaluation.blocks import by_blocks
-from elan_strokes.project import Inputs
-from elan_strokes.results import MediaOffset
-from elan_strokes.scores import score
-from elan_strokes.timeline import Cover, subtract
+from elan_strokes.evaluation.comparison import read_reference
+from elan_strokes.pipeline.inputs import Inputs
+from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.preparing import prepare
+from elan_strokes.pipeline.proposing import propose
+from elan_strokes.pipeline.recording import NO_OFFSET
 from fit_prior import fit
-
-NO_OFFSET = MediaOffset(0, "as in the benchmark's documents")
-DEFAULTS = Settings()
 
 
 @cache
@@ -21,38 +21,41 @@ def _prior_without(speakers, cases, with_drawn):
     return fit([case for case in cases if case.speaker not in speakers], with_drawn)
 
 
-@contextmanager
-def unseen(cases, *scored, with_drawn=True):
-    """Run with a prior that has not seen the speakers who are scored."""
-    prior = _prior_without(frozenset(case.speaker for case in scored), tuple(cases), with_drawn)
-    with patch("elan_strokes.pipeline.detection.shipped_prior", lambda: prior):
-        yield
+def unseen(cases, *scored, with_drawn=True, **settings):
+    """The default method, with a prior that has not seen the speakers who are scored."""
+    speakers = frozenset(case.speaker for case in scored)
+    return Method(Settings(**settings), _prior_without(speakers, tuple(cases), with_drawn))
 
 
-def run(case, examples, settings=DEFAULTS, reviewed=()):
-    return detect(case.video, examples, reviewed=reviewed, settings=settings, linked=NO_OFFSET)
+def prepared(case, method):
+    return prepare(Inputs(case.video, read_examples(case.strokes), method.settings, NO_OFFSET), method)
 
 
-def proposed(detection):
-    return [Span(s.start, s.end, s.label) for s in detection.strokes if s.source == "proposal"]
+def run(case, annotations, method, reviewed=()):
+    recording, examples = prepared(case, method), read_examples(annotations, reviewed)
+    return propose(recording, examples, recording.subject_of(examples, method.settings), method)
 
 
-def quarters(case, settings=DEFAULTS):
-    return by_blocks(Inputs(case.video, case.strokes, [case.labelled], NO_OFFSET, settings)).score()
+def proposed(result):
+    return [Span(s.start, s.end, s.label) for s in result.strokes if s.source == "proposal"]
 
 
-def first(case, settings=DEFAULTS, count=5):
+def quarters(case, method):
+    return by_blocks(prepared(case, method), read_reference(case.strokes, [case.labelled]), method).score()
+
+
+def first(case, method, count=5):
     given = case.strokes[:count]
     rest = Span(given[-1].end if given else case.labelled.start, case.labelled.end)
-    return score(case.strokes, proposed(run(case, given, settings)), [rest])
+    return score(case.strokes, proposed(run(case, given, method)), [rest])
 
 
-def scattered(case, settings=DEFAULTS):
+def scattered(case, method):
     given = case.strokes[::3]
     taken = Cover(given)
-    found = [span for span in proposed(run(case, given, settings)) if not taken.overlap(span)]
+    found = [span for span in proposed(run(case, given, method)) if not taken.overlap(span)]
     return score(case.strokes, found, subtract([case.labelled], given))
 
 
-def no_examples(case, settings=DEFAULTS):
-    return first(case, settings, 0)
+def no_examples(case, method):
+    return first(case, method, 0)

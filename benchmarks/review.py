@@ -15,12 +15,13 @@ import av
 import numpy as np
 
 from cases import Case, print_header, print_row, read_cases
-from elan_strokes import Settings, Span
+from elan_strokes import Span
+from elan_strokes.annotations.scores import count_events, score
+from elan_strokes.core.timeline import Cover, intersect, shift, total, union
 from elan_strokes.learning import quality
-from elan_strokes.learning.subject import choose_person
-from elan_strokes.pipeline import track
-from elan_strokes.scores import count_events, score
-from elan_strokes.timeline import Cover, intersect, shift, total, union
+from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.sources import track
+from elan_strokes.signals.subject import choose_person
 from elan_strokes.tracking.tracks import to_samples
 from elan_strokes.video.frames import read_frames
 from elan_strokes.video.source import open_video
@@ -38,14 +39,14 @@ def corrections(case, spans):
     return events.misses + events.false_alarms - max(0, touching - events.hits)
 
 
-def simulate(case, suggested, stretches, last_ms):
+def simulate(case, method, suggested, last_ms):
     """Rows of seconds reviewed, kappa and corrections left, one for each round."""
     reviewed, rows = [Span(0, case.strokes[1].end)], []
     while not rows or 1000 * rows[-1][0] < last_ms:
         checked = Cover(reviewed)
         known = [stroke for stroke in case.strokes if checked.overlap(stroke)]
         reviewed = union([*reviewed, *known])
-        detection = run(case, known, Settings(review_next=stretches), reviewed)
+        detection = run(case, known, method, reviewed)
         tier = sorted([*known, *proposed(detection)])
         seconds = total(intersect(reviewed, [case.labelled])) / 1000
         rows.append(
@@ -53,7 +54,7 @@ def simulate(case, suggested, stretches, last_ms):
         )
         if suggested and len(detection.tiers) == 1:
             break
-        onward = [Span(reviewed[0].end, reviewed[0].end + 3000 * stretches)]
+        onward = [Span(reviewed[0].end, reviewed[0].end + 3000 * method.settings.review_next)]
         reviewed += detection.tiers[1].spans if suggested else onward
     return np.array(rows)
 
@@ -66,7 +67,7 @@ def join(cases, path):
             "libx264", 25, {"crf": "18", "preset": "veryfast"}, width=320, height=320
         )
         for case in cases:
-            tracks, video = track(case.video, Settings()), open_video(case.video)
+            tracks, video = track(case.video, Method()), open_video(case.video)
             person = tracks.people[choose_person(tracks, to_samples(case.strokes, len(tracks)))]
             width, height = video.size_within(200_000)
             half = min(height, width // len(tracks.people)) // 2
@@ -90,8 +91,10 @@ def compare(title, cases, all_cases, stretches, marks):
     curves = {True: [], False: []}
     for case in cases:
         for suggested, each in curves.items():
-            with unseen(all_cases, *(all_cases if case.name == "joined" else [case])):
-                rows = simulate(case, suggested, stretches, 1000 * marks[-1])
+            method = unseen(
+                all_cases, *(all_cases if case.name == "joined" else [case]), review_next=stretches
+            )
+            rows = simulate(case, method, suggested, 1000 * marks[-1])
             each.append([np.interp(marks, rows[:, 0], rows[:, column]) for column in (1, 2)])
     (kappa, left), (kappa_onward, left_onward) = (np.mean(curves[way], axis=0) for way in (True, False))
     by_hand = np.mean(

@@ -3,18 +3,19 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from elan_strokes.errors import StrokesError
-from elan_strokes.results import Detection, Quality, Stroke
-from elan_strokes.settings import Settings
-from elan_strokes.timeline import Span, Tier
-from elan_strokes.version import VERSION as __version__
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.results import Quality, Stroke
+from elan_strokes.core.settings import Settings
+from elan_strokes.core.timeline import Span, Tier
+from elan_strokes.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from elan_strokes.pipeline import detect
-    from elan_strokes.project import detect_file
+    from elan_strokes.evaluation.blocks import evaluate
+    from elan_strokes.pipeline.detection import Detection, detect
+    from elan_strokes.pipeline.output_files import detect_file
     from elan_strokes.report.overlay import write_overlay
-    from elan_strokes.report.page import write_report
     from elan_strokes.report.preview import write_preview
+    from elan_strokes.report.report_page import write_report
 
 __all__ = [
     "Detection",
@@ -27,6 +28,7 @@ __all__ = [
     "__version__",
     "detect",
     "detect_file",
+    "evaluate",
     "write_overlay",
     "write_preview",
     "write_report",
@@ -34,11 +36,13 @@ __all__ = [
 
 # These load the numeric libraries, which `--help` and ELAN's first progress line cannot wait for.
 _SLOW = {
-    "detect": "pipeline",
-    "detect_file": "project",
+    "Detection": "pipeline.detection",
+    "detect": "pipeline.detection",
+    "detect_file": "pipeline.output_files",
+    "evaluate": "evaluation.blocks",
     "write_overlay": "report.overlay",
     "write_preview": "report.preview",
-    "write_report": "report.page",
+    "write_report": "report.report_page",
 }
 
 

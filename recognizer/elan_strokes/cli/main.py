@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from elan_strokes.cli import commands
-from elan_strokes.errors import StrokesError
-from elan_strokes.version import VERSION
+from elan_strokes import cli
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.version import VERSION
 
 
 class _Commands(click.Group):
@@ -29,5 +29,8 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-for module in pkgutil.iter_modules(commands.__path__):
-    main.add_command(importlib.import_module(f"{commands.__name__}.{module.name}").command, module.name)
+for module in pkgutil.iter_modules(cli.__path__, f"{cli.__name__}."):
+    if module.name.endswith("_commands"):
+        for command in vars(importlib.import_module(module.name)).values():
+            if isinstance(command, click.Command):
+                main.add_command(command)

@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 
+from elan_strokes.annotations.labels import listed
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.progress import Progress, silent
+from elan_strokes.core.version import VERSION
 from elan_strokes.corpus.cluster import run_jobs
 from elan_strokes.corpus.jobs import DocumentResult, Job, Recipe, TierResult, process
 from elan_strokes.corpus.results_folder import ResultsFolder, digest_of
 from elan_strokes.corpus.workers import Failure
-from elan_strokes.documents.corpus import files_below, named_documents, named_paths
 from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.folders import files_below, named_documents, named_paths
 from elan_strokes.documents.names import matching
-from elan_strokes.documents.results import STROKE_COLUMNS, Cell
-from elan_strokes.errors import StrokesError
-from elan_strokes.labels import listed
-from elan_strokes.progress import Progress, silent
-from elan_strokes.version import VERSION
+from elan_strokes.documents.stroke_table import STROKE_COLUMNS, Cell
 
 _TIER_COLUMNS = [column.name for column in fields(TierResult)]
 

@@ -6,23 +6,23 @@ from concurrent.futures import CancelledError
 from itertools import islice
 from typing import Any
 
-from elan_strokes.corpus.workers import Failure, Job, Result, attempt, run_locally
-from elan_strokes.errors import StrokesError
-from elan_strokes.version import VERSION
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.version import VERSION
+from elan_strokes.corpus.workers import Failure, Job, Outcome, attempt, run_locally
 
 _MOST_AT_ONCE = 1000
 
 
 def run_jobs(
-    work: Callable[[Job], Result], jobs: Sequence[Job], workers: int | None, scheduler: str | None
-) -> Iterator[tuple[Job, Result | Failure]]:
+    work: Callable[[Job], Outcome], jobs: Sequence[Job], workers: int | None, scheduler: str | None
+) -> Iterator[tuple[Job, Outcome | Failure]]:
     """On the cluster if one is named, and otherwise on this machine."""
     return _run_on_cluster(work, jobs, scheduler) if scheduler and jobs else run_locally(work, jobs, workers)
 
 
 def _run_on_cluster(
-    work: Callable[[Job], Result], jobs: Sequence[Job], scheduler: str
-) -> Iterator[tuple[Job, Result | Failure]]:
+    work: Callable[[Job], Outcome], jobs: Sequence[Job], scheduler: str
+) -> Iterator[tuple[Job, Outcome | Failure]]:
     """Give each job with its result as it ends. Dask hands the job of a worker that dies to another."""
     try:
         import distributed
@@ -50,8 +50,8 @@ def _run_on_cluster(
 
 
 def _results(
-    dask: Any, client: Any, work: Callable[[Job], Result], waiting: Iterator[Job]
-) -> Iterator[tuple[Job, Result | Failure]]:
+    dask: Any, client: Any, work: Callable[[Job], Outcome], waiting: Iterator[Job]
+) -> Iterator[tuple[Job, Outcome | Failure]]:
     running, finished = {}, dask.as_completed(loop=client.loop)
 
     def submit(count: int) -> None:
@@ -76,7 +76,7 @@ def _results(
         submit(1)
 
 
-def _attempt_remotely(work: Callable[[Job], Result], job: Job, version: str) -> Result | Failure:
+def _attempt_remotely(work: Callable[[Job], Outcome], job: Job, version: str) -> Outcome | Failure:
     if version != VERSION:
         return Failure(f"A worker has elan-strokes {VERSION}: install {version} there too.")
     return attempt(work, job)

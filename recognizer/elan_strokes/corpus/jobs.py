@@ -4,13 +4,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.settings import Settings
 from elan_strokes.corpus.workers import Failure, attempt
 from elan_strokes.documents.eaf import Document
-from elan_strokes.documents.media import MediaLink
 from elan_strokes.documents.names import counterpart, matching
-from elan_strokes.documents.results import Cell, rounded, stroke_row
-from elan_strokes.errors import StrokesError
-from elan_strokes.settings import Settings
+from elan_strokes.documents.stroke_table import Cell, rounded, stroke_row
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -69,11 +68,6 @@ class DocumentResult:
     """The document with its new tiers. None if there are none."""
 
 
-def chosen_links(links: list[MediaLink], pattern: str) -> list[MediaLink]:
-    names = matching(pattern or "*", [link.name for link in links])
-    return [link for link in links if link.name in names]
-
-
 def process(job: Job) -> DocumentResult:
     document = Document.read(job.source)
     names = document.tier_names
@@ -94,23 +88,21 @@ def _add_result(
     document: Document, names: list[str], recipe: Recipe, tier: str
 ) -> tuple[TierResult, list[list[Cell]]]:
     # Imported late: the process that hands out jobs has no use for the heavy libraries.
-    from elan_strokes.examples import read_examples
-    from elan_strokes.project import linked_inputs
+    from elan_strokes.pipeline.detection import run
+    from elan_strokes.pipeline.inputs import load_inputs
 
-    links = chosen_links(document.videos, recipe.video)
-    if document.videos and not links:
-        linked = ", ".join(link.name for link in document.videos)
-        raise StrokesError(f"No linked video is named like '{recipe.video}': fit --video to one of {linked}.")
     pattern = counterpart(tier, recipe.training_tier, recipe.reviewed_tier)
     checked = matching(pattern, names) if pattern and (tier or "*" not in pattern) else []
     if len(checked) > 1:
         raise StrokesError(f"Several tiers fit --reviewed-tier ({', '.join(checked)}): narrow the pattern.")
-    annotations = document.annotations(tier) if tier else []
-    reviewed = document.annotations(checked[0]) if checked else []
     settings = recipe.settings
     if settings.learn_from and not settings.learn_from_tier:
         settings = replace(settings, learn_from_tier=recipe.training_tier)
-    detection = linked_inputs(document.path, links, annotations, reviewed, None, settings).detect()
+    reviewed = checked[0] if checked else None
+    inputs = load_inputs(
+        document, training_tier=tier, reviewed_tier=reviewed, cameras=recipe.video, settings=settings
+    )
+    detection = run(replace(inputs, taken_names=()))
 
     found, *others = (replace(new, name=recipe.result_name(tier, new.name)) for new in detection.tiers)
     added = document.add_tier(found)
@@ -137,7 +129,7 @@ def _add_result(
         expected_share_found=rounded(quality.found) if quality else None,
         expected_kappa=rounded(quality.kappa) if quality else None,
         expected_event_f1=rounded(quality.event_f1) if quality else None,
-        reading=read_examples(annotations, reviewed, settings.stroke_labels).description,
+        reading=inputs.examples.description,
         warnings=" ".join(warnings),
     )
     return result, [[tier, *stroke_row(stroke)] for stroke in detection.strokes]

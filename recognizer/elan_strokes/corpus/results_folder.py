@@ -7,10 +7,10 @@ from dataclasses import asdict, dataclass, field
 from itertools import count
 from pathlib import Path
 
-from elan_strokes.documents.corpus import RECORDS_FOLDER
-from elan_strokes.documents.results import Cell, write_table
-from elan_strokes.errors import StrokesError
-from elan_strokes.files import check_writable, write_atomically
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.files import check_writable, write_atomically
+from elan_strokes.documents.folders import RECORDS_FOLDER
+from elan_strokes.documents.stroke_table import Cell, write_table
 
 
 @dataclass(frozen=True)

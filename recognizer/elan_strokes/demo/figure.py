@@ -11,9 +11,9 @@ import av
 import cv2
 import numpy as np
 
-from elan_strokes.demo.motion import Gestures, Hands
-from elan_strokes.progress import Progress, silent
-from elan_strokes.timeline import Span
+from elan_strokes.core.progress import Progress, silent
+from elan_strokes.core.timeline import Span
+from elan_strokes.demo.gestures import Gestures, Hands
 from elan_strokes.video.pictures import Pixels
 
 Colour = tuple[float, float, float]

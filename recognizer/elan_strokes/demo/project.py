@@ -4,16 +4,15 @@ from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
+from elan_strokes.annotations.scores import Score, score
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.files import replacing
+from elan_strokes.core.progress import Progress, part_of, silent
+from elan_strokes.core.settings import Settings
+from elan_strokes.core.timeline import MediaOffset, Span, Tier
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
-from elan_strokes.errors import StrokesError
-from elan_strokes.files import replacing
-from elan_strokes.pipeline import detect
-from elan_strokes.progress import Progress, part_of, silent
-from elan_strokes.results import Detection, MediaOffset
-from elan_strokes.scores import Score, score
-from elan_strokes.settings import Settings
-from elan_strokes.timeline import Span, Tier
+from elan_strokes.pipeline.detection import Detection, detect
 
 EXAMPLES = 5
 EXAMPLE_TIER = "Examples"

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from itertools import cycle
 from statistics import median
 
+from elan_strokes.annotations.labels import fold
 from elan_strokes.documents.headings import of_the_stroke, starts_and_ends, unit_of
-from elan_strokes.labels import fold
 
 _Unit = Callable[[str], int | None]
 """Reads a cell in that unit."""

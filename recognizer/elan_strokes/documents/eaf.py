@@ -12,13 +12,13 @@ from pathlib import Path
 from lxml import etree
 from lxml.etree import _Element as Element
 
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.files import write_atomically
+from elan_strokes.core.timeline import Span, Tier, unused_name
+from elan_strokes.documents.eaf_times import TierReader, milliseconds
 from elan_strokes.documents.media import MediaLink, absolute_url, relative_url
 from elan_strokes.documents.names import choose_tier
 from elan_strokes.documents.reading import read_bytes
-from elan_strokes.documents.tiers import TierReader, milliseconds
-from elan_strokes.errors import StrokesError
-from elan_strokes.files import write_atomically
-from elan_strokes.timeline import Span, Tier, unused_name
 
 _EMPTY = """<ANNOTATION_DOCUMENT AUTHOR="" FORMAT="3.0" VERSION="3.0"
     xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"

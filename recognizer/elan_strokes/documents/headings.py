@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Literal
 
-from elan_strokes.labels import fold, phase_of
+from elan_strokes.annotations.labels import fold, phase_of
 
 # The words of ELAN's column headings in each of its languages, and those that people type.
 _START = re.compile(

@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from elan_strokes.errors import StrokesError
-from elan_strokes.labels import fold
+from elan_strokes.annotations.labels import fold
+from elan_strokes.core.errors import StrokesError
 
 REVIEW_NEXT = "-review-next"
 """Ends the name of the tier of stretches to review, before any number that makes it unique."""

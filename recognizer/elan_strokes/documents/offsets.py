@@ -8,17 +8,16 @@ from pathlib import Path
 
 from lxml import etree
 
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.timeline import MediaOffset, Span
 from elan_strokes.documents.eaf import Document, is_document
 from elan_strokes.documents.media import MediaLink, fold_name
-from elan_strokes.errors import StrokesError
-from elan_strokes.results import MediaOffset
-from elan_strokes.timeline import Span
 
 _LEVELS_UP = 2
 _LEVELS_DOWN = 2
-_MOST_FOLDERS = 500
+MOST_FOLDERS = 500
 _MOST_ENTRIES = 50_000
-_MOST_DOCUMENTS = 500
+MOST_DOCUMENTS = 500
 
 
 def find_offset(
@@ -79,7 +78,7 @@ def _candidates(video: Path) -> list[Path]:
         return stem not in fold_name(path.stem) and fold_name(path.stem) not in stem
 
     nearby = sorted(_nearby(Path(os.path.normpath(video.absolute())).parent, stem), key=is_unrelated)
-    return list(dict.fromkeys([*_recent(), *nearby[:_MOST_DOCUMENTS]]))
+    return list(dict.fromkeys([*_recent(), *nearby[:MOST_DOCUMENTS]]))
 
 
 def _nearby(start: Path, stem: str) -> Iterator[Path]:
@@ -88,7 +87,7 @@ def _nearby(start: Path, stem: str) -> Iterator[Path]:
     limits = {Path.home(), *Path.home().parents, Path(start.anchor)}
     tops = [start, *(parent for parent in start.parents[:_LEVELS_UP] if parent not in limits)]
     hints = {stem, fold_name(start.name)}
-    folders_left, entries_left = _MOST_FOLDERS, _MOST_ENTRIES
+    folders_left, entries_left = MOST_FOLDERS, _MOST_ENTRIES
     for index, top in enumerate(tops):
         # Each level leaves a share of the search to those above it.
         allowance = folders_left // (len(tops) - index)

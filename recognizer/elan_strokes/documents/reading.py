@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from elan_strokes.errors import StrokesError
+from elan_strokes.core.errors import StrokesError
 
 LARGEST_MB = 200
 

@@ -9,17 +9,18 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
-from bs4 import UnicodeDammit
+import chardet
 
+from elan_strokes.annotations.labels import fold, mark
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.timeline import Span
 from elan_strokes.documents import columns, headings
 from elan_strokes.documents.media import MediaLink
 from elan_strokes.documents.names import choose_tier
 from elan_strokes.documents.reading import read_bytes
-from elan_strokes.documents.results import unguarded
-from elan_strokes.errors import StrokesError
-from elan_strokes.labels import fold, mark
-from elan_strokes.timeline import Span
+from elan_strokes.documents.stroke_table import unguarded
 
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _MEDIA_LINE = re.compile(r'^"*#(.{1,2000}) -- offset: (-?\d{1,9})', re.MULTILINE)
 _RECOGNIZER_HEAD = '"#starttime";"#endtime";"tier_1"'
 _RECOGNIZER_LABEL = re.compile(r'("(?!.*"\s*(\n|;+"))(?!.*\n[^\n;]*;[^\n;]*;).*")?', re.DOTALL)
@@ -47,7 +48,9 @@ class Table:
 
     @classmethod
     def read(cls, path: Path) -> Table:
-        text = UnicodeDammit(read_bytes(path), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+        content = read_bytes(path)
+        found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
+        text = content.decode(found["encoding"] or "utf-8", "replace")
         try:
             tiers, default = _tiers(_split(text))
         except ValueError as error:

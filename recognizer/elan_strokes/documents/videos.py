@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.timeline import MediaOffset, Span
 from elan_strokes.documents.media import MediaLink
-from elan_strokes.errors import StrokesError
-from elan_strokes.labels import is_marked
-from elan_strokes.results import MediaOffset
-from elan_strokes.timeline import Span
+from elan_strokes.documents.names import matching
 
 Fit = Callable[[Path, Sequence[Span], int], float]
 """How clearly annotations coincide with the motion in a video at an offset, as a z-score."""
@@ -18,7 +17,7 @@ _CLEAR_LEAD = 1.0
 
 
 def choose_video(
-    source: Path, links: Sequence[MediaLink], annotations: Sequence[Span], fit: Fit | None
+    source: Path, links: Sequence[MediaLink], strokes: Sequence[Span], fit: Fit | None
 ) -> tuple[Path, MediaOffset]:
     """The only linked video, or the one that the annotations clearly fit."""
     if not links:
@@ -33,10 +32,8 @@ def choose_video(
         )
     if len(videos) == 1 and all(path for _, path in located):
         return videos[0][0], _read_from(source, videos[0][1])
-    if fit and not all(is_marked(span.label) for span in annotations):
-        fits = sorted(
-            ((fit(path, annotations, offset), path, offset) for path, offset in videos), reverse=True
-        )
+    if fit and strokes:
+        fits = sorted(((fit(path, strokes, offset), path, offset) for path, offset in videos), reverse=True)
         best, path, offset = fits[0]
         if best >= _CLEAR_FIT and all(other <= best - _CLEAR_LEAD for other, _, _ in fits[1:]):
             return path, MediaOffset(
@@ -76,3 +73,8 @@ def _to_choose_by(link: MediaLink, path: Path | None, links: Sequence[MediaLink]
 
 def _read_from(source: Path, offset_ms: int) -> MediaOffset:
     return MediaOffset(offset_ms, f"read from {source.name}")
+
+
+def chosen_links(links: list[MediaLink], pattern: str) -> list[MediaLink]:
+    names = matching(pattern or "*", [link.name for link in links])
+    return [link for link in links if link.name in names]

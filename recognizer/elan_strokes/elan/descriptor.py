@@ -3,8 +3,8 @@
 from html import escape
 from xml.etree import ElementTree
 
+from elan_strokes.core.settings import DECLARATIONS, Settings
 from elan_strokes.elan.parameters import FILES, SLIDERS
-from elan_strokes.settings import DECLARATIONS, Settings
 
 NAME = "Gesture Strokes"
 """ELAN keeps each document's settings under this name, so it must never change."""

@@ -6,10 +6,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.files import check_writable
 from elan_strokes.elan.parameters import FILES
 from elan_strokes.elan.request import Request
-from elan_strokes.errors import StrokesError
-from elan_strokes.files import check_writable
 
 # ELAN reuses the paths, so an earlier result must be replaced without asking. Nothing else may be.
 _EARLIER_RESULT = {

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from elan_strokes.core.settings import DECLARATIONS, Settings
 from elan_strokes.elan.descriptor import DESCRIPTOR, HELP_PAGE, NAME, descriptor
 from elan_strokes.elan.parameters import FILES
-from elan_strokes.settings import DECLARATIONS, Settings
 
 
 def help_page(defaults: Settings) -> str:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from elan_strokes.settings import DECLARATIONS, Settings
+from elan_strokes.core.settings import DECLARATIONS, Settings
 
 
 @dataclass(frozen=True)

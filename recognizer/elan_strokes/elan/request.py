@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from xml.etree import ElementTree
 
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.settings import Settings
 from elan_strokes.elan.parameters import FILES, SLIDERS
-from elan_strokes.errors import StrokesError
-from elan_strokes.settings import Settings
 
 _UNREADABLE = "The request is not ELAN's: start the recognizer from ELAN's Recognizers tab."
 _OLD_ELAN = "update ELAN to 6.8 or later, or use only plain English letters in file names and settings"

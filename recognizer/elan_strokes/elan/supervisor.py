@@ -8,15 +8,16 @@ import threading
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, NoReturn
+from typing import Any
 
 import psutil
 
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.processes import is_alive, kill_descendants, serve_only
 from elan_strokes.elan import job
 from elan_strokes.elan.channel import Channel
 from elan_strokes.elan.outputs import remove_empty_outputs
 from elan_strokes.elan.request import Request, read_request
-from elan_strokes.errors import StrokesError
 
 _POLL_SECONDS = 0.1
 
@@ -50,21 +51,13 @@ def _watch_for_cancel(channel: Channel) -> Callable[[], bool]:
     starters = []
     with suppress(psutil.Error):
         starters = psutil.Process().parents()[: 2 if behind_a_launcher else 1]
-    return lambda: bool(signals) or channel.closed or not all(map(_is_alive, starters))
-
-
-def _is_alive(process: psutil.Process) -> bool:
-    try:
-        # Asking Windows for a status is slow, and it has no zombies.
-        return process.is_running() and (psutil.WINDOWS or process.status() != psutil.STATUS_ZOMBIE)
-    except psutil.Error:
-        return process.is_running()
+    return lambda: bool(signals) or channel.closed or not all(map(is_alive, starters))
 
 
 def _run_in_child(request: Request, channel: Channel, cancelled: Callable[[], bool]) -> None:
     context = multiprocessing.get_context("spawn")
     messages, sender = context.Pipe(duplex=False)
-    child = context.Process(target=_work, args=(request, sender))
+    child = context.Process(target=_work, args=(request, sender, os.getpid()))
     try:
         child.start()
     except OSError as error:
@@ -88,7 +81,7 @@ def _run_in_child(request: Request, channel: Channel, cancelled: Callable[[], bo
         channel.show("Cancelled")
         raise _CancelledError
     finally:
-        _kill_descendants()
+        kill_descendants()
         child.join()
 
 
@@ -103,14 +96,8 @@ def _next_message(messages: Any) -> Any:
         )
 
 
-def _kill_descendants() -> None:
-    for process in psutil.Process().children(recursive=True):
-        with suppress(psutil.Error):
-            process.kill()
-
-
-def _work(request: Request, sender: Any) -> None:
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def _work(request: Request, sender: Any, parent: int) -> None:
+    serve_only(parent)
     lock = threading.Lock()
 
     def send(*message: object) -> None:
@@ -133,12 +120,3 @@ def _work(request: Request, sender: Any) -> None:
         for sentence in warnings:
             send("warning", sentence)
         send("done")
-
-
-def _end_with_parent() -> NoReturn:
-    """A supervisor that is killed outright cannot clean up."""
-    parent = multiprocessing.parent_process()
-    assert parent is not None
-    parent.join()
-    _kill_descendants()
-    os._exit(1)

@@ -4,11 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from elan_strokes.errors import StrokesError
-from elan_strokes.examples import Examples, read_examples
-from elan_strokes.labels import fold, is_marked, phase_of, unmark
-from elan_strokes.scores import Score, score
-from elan_strokes.timeline import Span, intersect, subtract, union
+from elan_strokes.annotations.examples import Examples, read_examples
+from elan_strokes.annotations.labels import fold, is_marked, phase_of, unmark
+from elan_strokes.annotations.scores import Score, score
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.timeline import Span, intersect, subtract, union
+from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.tables import Table
 
 _LONGEST_PAUSE_S = 30
 
@@ -50,6 +52,15 @@ class Comparison:
             present, found = ([span for span in side if span.label == label] for side in sides)
             scores[label] = score(present, found, region)
         return scores
+
+
+def reference_in(
+    file: Document | Table, tier: str | None, reviewed_tier: str | None, stroke_labels: Sequence[str]
+) -> Reference:
+    reviewed = file.annotations(reviewed_tier) if reviewed_tier else []
+    if reviewed_tier and not reviewed:
+        raise StrokesError(f"The tier '{reviewed_tier}' is empty: mark on it what you checked, or omit it.")
+    return read_reference(file.annotations(tier or ""), reviewed, stroke_labels)
 
 
 def read_reference(

@@ -6,9 +6,9 @@ import numpy as np
 from scipy import fft
 from scipy.special import expit
 
-from elan_strokes.arrays import Array, smooth
-from elan_strokes.learning.features import describe, signal
-from elan_strokes.learning.prior import shipped_prior
+from elan_strokes.core.arrays import Array, smooth
+from elan_strokes.learning.prior import Prior
+from elan_strokes.signals.channels import describe, signal
 from elan_strokes.tracking.tracks import Tracks, to_mask
 
 _HABIT = np.arange(-10, 5)
@@ -32,7 +32,7 @@ class Alignment:
     """The best fit at any quite different shift. In a looped video it equals the best."""
 
 
-def align(tracks: Tracks, strokes: Array) -> Alignment:
+def align(tracks: Tracks, strokes: Array, prior: Prior) -> Alignment:
     """For the person who fits best."""
     count = len(tracks)
     inside = to_mask(strokes, count).astype(float)
@@ -46,7 +46,7 @@ def align(tracks: Tracks, strokes: Array) -> Alignment:
         )
         return scores
 
-    signals, prior = [describe(person, "both") for person in tracks.people], shipped_prior()
+    signals = [describe(person, "both") for person in tracks.people]
     fit = fits([expit(prior.inside(each)) for each in signals]).max(axis=0)
     fit_to_speed = fits([signal(each, "speed") for each in signals]).take(_HABIT, axis=1, mode="wrap")
     best = int(fit[: count - strokes[:, 1].max() + 1].argmax())

@@ -9,19 +9,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from elan_strokes.arrays import Array, runs
+from elan_strokes.core.arrays import Array, runs
 
 _WINDOW = 600
 _SHORTEST = 3
 _WORTH = np.array([0.25, 0.5, 0.5])
-"""Of the log odds for inside, start and end. Neighbouring moments largely repeat each other's evidence."""
+"""Of the log odds for inside, start and end. Neighbouring moments largely repeat each other's targets."""
 
 _COST = 2.5
 """Of each stroke, so that a doubtful flicker is none."""
 
 
 @dataclass(frozen=True)
-class Rhythm:
+class Durations:
     """How long strokes last, as a log-normal in samples, and how closely they follow each other."""
 
     log_length: float = float(np.log(17))
@@ -32,8 +32,8 @@ class Rhythm:
     """The shortest gap that is usual between strokes that do not adjoin."""
 
     @classmethod
-    def of(cls, strokes: Array) -> "Rhythm":
-        """The examples' rhythm, drawn towards the usual one as far as they are few."""
+    def of(cls, strokes: Array) -> "Durations":
+        """The examples' durations, drawn towards the usual one as far as they are few."""
         usual, logs = cls(), np.log(strokes[:, 1] - strokes[:, 0])
         mean = (logs.sum() + 0.7 * usual.log_length) / (len(logs) + 0.7)
         spread = np.sqrt((np.square(logs - mean).sum() + 3 * usual.spread**2) / (len(logs) + 3))
@@ -54,34 +54,34 @@ class Rhythm:
         return np.where(lengths < _SHORTEST, -30, scores - _COST * (1 - self.adjoining))
 
 
-def decode(logits: Array, rhythm: Rhythm) -> tuple[Array, Array]:
+def decode(logits: Array, durations: Durations) -> tuple[Array, Array]:
     """The strokes as rows of (start, end), and the probability of a stroke at each moment."""
     # Between strokes that follow straight on each other, only the edges show where one ends.
-    edges = 1 + 2.5 * rhythm.adjoining
+    edges = 1 + 2.5 * durations.adjoining
     inside, start, end = (logits * _WORTH * (1, edges, edges)).T
-    probability, starts = _posteriors(
-        inside, start, end, rhythm.length_scores(), rhythm.pause, np.log(rhythm.adjoining)
+    probability, starts = posteriors(
+        inside, start, end, durations.length_scores(), durations.pause, np.log(durations.adjoining)
     )
     strokes = [
         piece
         for start, end in runs(probability > 0.4)
-        if end - start >= rhythm.shorter_by(2)
-        for piece in _split(start, end, starts, rhythm)
+        if end - start >= durations.shorter_by(2)
+        for piece in _split(start, end, starts, durations)
     ]
     return np.array(strokes, np.int64).reshape(-1, 2), probability
 
 
-def _split(start: int, end: int, starts: Array, rhythm: Rhythm) -> list[tuple[int, int]]:
+def _split(start: int, end: int, starts: Array, durations: Durations) -> list[tuple[int, int]]:
     """Part strokes that run into each other where a new one probably starts."""
-    least = rhythm.shorter_by(1.5)
+    least = durations.shorter_by(1.5)
     pieces, todo = [], [(start, end)]
     while todo:
         start, end = todo.pop()
         nearby = np.convolve(starts[start:end], [0.7, 0.9, 1, 0.9, 0.7], "same")[
             least : end - start - least + 1
         ]
-        surplus = max(0.0, (np.log(end - start) - rhythm.log_length) / rhythm.spread - 1)
-        if len(nearby) and nearby.max() > max(0.05, 0.9 - rhythm.adjoining * (1.1 + 0.6 * surplus)):
+        surplus = max(0.0, (np.log(end - start) - durations.log_length) / durations.spread - 1)
+        if len(nearby) and nearby.max() > max(0.05, 0.9 - durations.adjoining * (1.1 + 0.6 * surplus)):
             cut = start + least + int(nearby.argmax())
             todo += [(cut, end), (start, cut)]
         else:
@@ -89,8 +89,8 @@ def _split(start: int, end: int, starts: Array, rhythm: Rhythm) -> list[tuple[in
     return pieces
 
 
-def _posteriors(
-    inside: Array, start: Array, end: Array, lengths: Array, pause: int, haste: float
+def posteriors(
+    inside: Array, start: Array, end: Array, lengths: Array, pause: int, log_adjoining: float
 ) -> tuple[Array, Array]:
     """Overlapping windows are solved side by side, since a loop over an hour's moments would be slow."""
     count, margin = len(inside), max(100, len(lengths))
@@ -107,7 +107,7 @@ def _posteriors(
     opening, closing = windowed(start, 0) - so_far, windowed(end, 0) + so_far
     # Going backwards is the same sum, with the two ends of a stroke swapped.
     both_ways = np.hstack([opening, closing[::-1]]), np.hstack([closing, opening[::-1]])
-    ready, closed = _forward(*both_ways, lengths, pause, haste)
+    ready, closed = _forward(*both_ways, lengths, pause, log_adjoining)
     total = np.logaddexp(0, np.logaddexp.reduce(closed[:, :windows]))
     starts = np.exp(ready[:, :windows] + closed[::-1, windows:] - total)
     ends = np.exp(closed[:, :windows] + ready[::-1, windows:] - total)
@@ -117,14 +117,16 @@ def _posteriors(
     return probability.clip(0, 1), starts
 
 
-def _forward(opening: Array, closing: Array, lengths: Array, pause: int, haste: float) -> tuple[Array, Array]:
+def _forward(
+    opening: Array, closing: Array, lengths: Array, pause: int, log_adjoining: float
+) -> tuple[Array, Array]:
     """Log sums of the scores of all ways to be ready for a stroke at each moment, and to end one there.
 
-    A stroke that starts less than `pause` after another has `haste` added to its score.
+    A stroke that starts less than `pause` after another has `log_adjoining` added to its score.
     """
     longest, backwards = len(lengths), lengths[::-1, None]
     free, ready, closed = np.zeros_like(opening), np.zeros_like(opening), np.full_like(opening, -np.inf)
-    patience = np.log1p(1e-12 - np.exp(haste))
+    log_pausing = np.log1p(1e-12 - np.exp(log_adjoining))
     opened = np.full((len(opening) + longest, opening.shape[1]), -1e9)
     opened[longest] = opening[0]
     for now in range(1, len(opening)):
@@ -132,6 +134,6 @@ def _forward(opening: Array, closing: Array, lengths: Array, pause: int, haste: 
         best = ways.max(axis=0)
         closed[now] = best + np.log(np.exp((ways - best).clip(min=-40)).sum(axis=0)) + closing[now]
         free[now] = np.logaddexp(free[now - 1], closed[now])
-        ready[now] = np.logaddexp(free[now] + haste, free[max(0, now - pause)] + patience)
+        ready[now] = np.logaddexp(free[now] + log_adjoining, free[max(0, now - pause)] + log_pausing)
         opened[now + longest] = ready[now] + opening[now]
     return ready, closed

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import expit
 
-from elan_strokes.arrays import Array, Mask
+from elan_strokes.core.arrays import Array, Mask
 
 
 def fit_logistic(features: Array, truth: Array, weights: Array, expected: Array, spread: Array) -> Array:
@@ -13,7 +13,7 @@ def fit_logistic(features: Array, truth: Array, weights: Array, expected: Array,
 
     def loss(coefficients: Array) -> float:
         surprise = float(precision @ (coefficients - expected) ** 2 / 2)
-        return misfit(features @ coefficients, truth, weights) + surprise
+        return log_loss(features @ coefficients, truth, weights) + surprise
 
     coefficients = np.array(expected, float)
     for _ in range(25):
@@ -30,7 +30,7 @@ def fit_logistic(features: Array, truth: Array, weights: Array, expected: Array,
     return coefficients
 
 
-def misfit(logits: Array, truth: Array, weights: Array) -> float:
+def log_loss(logits: Array, truth: Array, weights: Array) -> float:
     """The negative log likelihood."""
     return float(weights @ (np.logaddexp(0, logits) - truth * logits))
 

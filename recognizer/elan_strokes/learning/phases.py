@@ -6,9 +6,9 @@ from itertools import pairwise, product
 import numpy as np
 from scipy.special import softmax
 
-from elan_strokes.arrays import Array, Mask, runs
-from elan_strokes.learning.adaptive import AdaptiveLearner
-from elan_strokes.learning.svm import Sample, Tuning, fit_svm
+from elan_strokes.core.arrays import Array, Mask, runs
+from elan_strokes.learning.learner import Learner
+from elan_strokes.learning.svm import Hyperparameters, TrainingRows, fit_svm
 
 STROKE, NOTHING = 0, 1
 """The states that every tier has. The tier's other labels follow."""
@@ -28,7 +28,7 @@ _FAR = 150
 
 
 def phases_around(
-    learner: AdaptiveLearner, tuning: Tuning, known: Array, names: Sequence[str], in_stroke: Mask
+    learner: Learner, hyperparameters: Hyperparameters, known: Array, names: Sequence[str], in_stroke: Mask
 ) -> list[tuple[int, int, int, float]]:
     """The start, end, state and confidence of each phase, over the time that `in_stroke` covers.
 
@@ -42,14 +42,18 @@ def phases_around(
     rows = np.flatnonzero(known > STROKE)
     rows = rows[:: 1 + len(rows) // 1200]
     seen, wanted = (
-        np.hstack([learner.features(tuning.reach, at), clocks[at]]) for at in (rows, np.arange(count))
+        np.hstack([learner.features(hyperparameters.reach, at), clocks[at]])
+        for at in (rows, np.arange(count))
     )
     scores = np.full((count, states), _NEVER)
     if "rest" not in names:
         scores[:, NOTHING] = np.where(distances[:count].min(axis=1) > _FAR, 5, -1.5)
     for state in np.unique(known[rows]):
         svm, _ = fit_svm(
-            seen, Sample(rows, known[rows] == state, np.zeros_like(rows)), tuning.c, tuning.gamma
+            seen,
+            TrainingRows(rows, known[rows] == state, np.zeros_like(rows)),
+            hyperparameters.c,
+            hyperparameters.gamma,
         )
         scores[:, state] = 1.5 * svm.scores(wanted)[:, -1]
     chances = softmax(scores, axis=1).clip(0.01, 0.99)

@@ -7,9 +7,9 @@ from importlib import resources
 
 import numpy as np
 
-from elan_strokes.arrays import Array, Mask
-from elan_strokes.learning.features import GENERAL, around_edges, general, in_context
+from elan_strokes.core.arrays import Array, Mask
 from elan_strokes.learning.logistic import balanced, fit_logistic, with_constant
+from elan_strokes.signals.channels import GENERAL, around_edges, general, in_context
 from elan_strokes.tracking.tracks import to_mask
 
 PARTS = ("inside", "start", "end")
@@ -50,7 +50,7 @@ def shipped_prior() -> Prior:
 
 def fit_prior(recordings: Sequence[tuple[Array, Array]]) -> Prior:
     """Fit on the signals and strokes of recordings that are annotated in full. Each counts the same."""
-    truths = [targets(strokes, len(signals)) for signals, strokes in recordings]
+    truths = [part_masks(strokes, len(signals)) for signals, strokes in recordings]
     coefficients = []
     for part, context in enumerate((in_context, around_edges, around_edges)):
         x = with_constant(np.vstack([context(general(signals)) for signals, _ in recordings]))
@@ -61,7 +61,7 @@ def fit_prior(recordings: Sequence[tuple[Array, Array]]) -> Prior:
     return Prior(tuple(coefficients))
 
 
-def targets(strokes: Array, count: int) -> list[Mask]:
+def part_masks(strokes: Array, count: int) -> list[Mask]:
     """For each of `PARTS`, the samples at which it is true. An edge is three samples wide."""
     edges = ((times[:, None] + (-1, 2)).clip(0, count) for times in strokes.T)
     return [to_mask(spans, count) for spans in (strokes, *edges)]

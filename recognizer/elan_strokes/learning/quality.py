@@ -6,13 +6,13 @@ from itertools import pairwise
 import numpy as np
 from scipy.special import expit, logit
 
-from elan_strokes.arrays import Array, means, runs
-from elan_strokes.learning.evidence import Evidence
+from elan_strokes.annotations.scores import FRAME_MS, score
+from elan_strokes.core.arrays import Array, means, runs
+from elan_strokes.core.results import Quality
+from elan_strokes.core.timeline import Span
+from elan_strokes.learning.learner import Learner, Prediction
 from elan_strokes.learning.logistic import fit_logistic, with_constant
-from elan_strokes.learning.outcome import Learner, Outcome
-from elan_strokes.results import Quality
-from elan_strokes.scores import FRAME_MS, score
-from elan_strokes.timeline import Span
+from elan_strokes.learning.targets import Targets
 from elan_strokes.tracking.tracks import to_mask
 
 FEWEST_EXAMPLES = 8
@@ -26,43 +26,43 @@ class Trial:
     quality: Quality | None
     calibration: Array
 
-    def confidence(self, outcome: Outcome, strokes: Array) -> Array:
+    def confidence(self, prediction: Prediction, strokes: Array) -> Array:
         """The probability that most of a proposal lies within what the annotator would call a stroke."""
         slope, constant = self.calibration
-        result: Array = expit(max(slope, 0.1) * _strengths(outcome, strokes) + constant)
+        result: Array = expit(max(slope, 0.1) * _strengths(prediction, strokes) + constant)
         return result.clip(0.01, 0.99)
 
 
-def hold_out(learner: Learner, evidence: Evidence, own: int, share: float | None = None) -> Trial:
+def hold_out(learner: Learner, targets: Targets, own: int, share: float | None = None) -> Trial:
     """Test on the first `own` samples, the rest being other recordings. Learn from a `share` of the examples.
 
     Each block is found by a learner that chose everything, its settings too, without that block.
     """
-    mine = evidence.without(own, len(evidence))
+    mine = targets.without(own, len(targets))
     if len(mine.strokes) < FEWEST_EXAMPLES:
         return Trial(None, _USUAL_CALIBRATION)
-    complete = learner.complete(evidence)
+    complete = learner.complete(targets)
     complete[own:] = False
     last = np.flatnonzero(complete | mine.truth)[-1] + 1
     found, strength, learnt_from = [], [], []
     for start, end in pairwise([0, *mine.block_edges(_BLOCKS), last]):
-        training = evidence.without(start, end)
+        training = targets.without(start, end)
         left = training.strokes[training.strokes[:, 0] < own]
         learnt_from.append(max(1, round((share or 1) * len(left))))
         if learnt_from[-1] < len(left):
             training = training.without(left[learnt_from[-1], 0], own)
-        outcome = learner.learn(training, start, end)
-        strokes = outcome.strokes.clip(start, end)
+        prediction = learner.learn(training, start, end)
+        strokes = prediction.strokes.clip(start, end)
         found.append(strokes[strokes[:, 1] - strokes[:, 0] > 2])
-        strength.append(_strengths(outcome, found[-1]))
+        strength.append(_strengths(prediction, found[-1]))
     proposals = np.concatenate(found)
-    touched = means(to_mask(proposals, len(evidence)), mine.strokes) > 0
+    touched = means(to_mask(proposals, len(targets)), mine.strokes) > 0
     kappa = event_f1 = None
     calibration = _USUAL_CALIBRATION
     # Where only the examples are known, a false alarm cannot be told from a stroke that was left out.
     scored = mine.strokes[mine.follow(complete)]
     if len(scored) >= 0.75 * FEWEST_EXAMPLES:
-        region = complete | to_mask(scored, len(evidence))
+        region = complete | to_mask(scored, len(targets))
         judged = means(region, proposals) > 0.9
         scores = score(_spans(mine.strokes), _spans(proposals), _spans(runs(region)))
         kappa, event_f1 = scores.frames.kappa, scores.events.f1
@@ -73,15 +73,15 @@ def hold_out(learner: Learner, evidence: Evidence, own: int, share: float | None
     return Trial(Quality(count, float(touched.mean()), kappa, event_f1), calibration)
 
 
-def learning_curve(learner: Learner, evidence: Evidence, own: int) -> list[Quality]:
+def learning_curve(learner: Learner, targets: Targets, own: int) -> list[Quality]:
     """The quality when ever more of the examples outside each block are learnt from."""
-    trials = (hold_out(learner, evidence, own, share) for share in (0.15, 0.3, 0.5, 0.75, 1))
+    trials = (hold_out(learner, targets, own, share) for share in (0.15, 0.3, 0.5, 0.75, 1))
     return list({trial.quality.strokes: trial.quality for trial in trials if trial.quality}.values())
 
 
-def _strengths(outcome: Outcome, strokes: Array) -> Array:
+def _strengths(prediction: Prediction, strokes: Array) -> Array:
     """The log odds of each stroke's mean probability."""
-    result: Array = logit(means(outcome.probability, strokes).clip(0.01, 0.99))
+    result: Array = logit(means(prediction.probability, strokes).clip(0.01, 0.99))
     return result
 
 

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elan_strokes.arrays import Array, Mask
+from elan_strokes.core.arrays import Array, Mask
 
 
-class Tuning(NamedTuple):
+class Hyperparameters(NamedTuple):
     reach: float
     """Of the context, in samples."""
     c: float
@@ -18,11 +18,11 @@ class Tuning(NamedTuple):
 
 
 Given = Mapping[str, float]
-"""The fields of a `Tuning` that the user has set."""
+"""The fields of a `Hyperparameters` that the user has set."""
 
 
 @dataclass(frozen=True)
-class Sample:
+class TrainingRows:
     """The moments to train on. Neighbours are nearly copies, so they are held out only in whole blocks."""
 
     rows: Array
@@ -56,7 +56,7 @@ def kernel(first: Array, second: Array, gamma: float) -> Array:
     return np.exp(values.clip(-40, 0, out=values), out=values)
 
 
-def fit_svm(features: Array, sample: Sample, c: float, gamma: float) -> tuple[Svm, Array]:
+def fit_svm(features: Array, sample: TrainingRows, c: float, gamma: float) -> tuple[Svm, Array]:
     """The machines for the sample's `features`, and each row's score from the one that did not see it."""
     from sklearn import config_context, svm  # A second that runs without examples need not wait.
 
@@ -80,14 +80,16 @@ def fit_svm(features: Array, sample: Sample, c: float, gamma: float) -> tuple[Sv
     return Svm(features[used], gamma, weights[used], biases), held_out
 
 
-def choose(given: Given, default: Tuning, misfit: Callable[[Tuning], float], margin: float) -> Tuning:
+def choose(
+    given: Given, default: Hyperparameters, log_loss: Callable[[Hyperparameters], float], margin: float
+) -> Hyperparameters:
     """Try each open value lower and higher in turn. A change must win by the margin, as examples are few."""
-    chosen, misfit = default._replace(**given), cache(misfit)
+    chosen, log_loss = default._replace(**given), cache(log_loss)
     for name, factor in (("reach", 1.6), ("c", 4.0), ("gamma", 3.0)):
         if name not in given:
             value = getattr(chosen, name)
             best = min(
-                (chosen._replace(**{name: other}) for other in (value / factor, value * factor)), key=misfit
+                (chosen._replace(**{name: other}) for other in (value / factor, value * factor)), key=log_loss
             )
-            chosen = best if misfit(best) < misfit(chosen) - margin else chosen
+            chosen = best if log_loss(best) < log_loss(chosen) - margin else chosen
     return chosen

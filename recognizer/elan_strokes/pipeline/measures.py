@@ -5,17 +5,17 @@ from typing import Literal
 
 import numpy as np
 
-from elan_strokes.arrays import Array, smooth
-from elan_strokes.learning.subject import hand_of, right_shares
-from elan_strokes.pipeline.proposals import Proposal
+from elan_strokes.core.arrays import Array, smooth
+from elan_strokes.core.results import Curves, Stroke
+from elan_strokes.core.timeline import Span
+from elan_strokes.pipeline.placing import Proposal
 from elan_strokes.pipeline.recording import Recording
-from elan_strokes.results import Curves, Stroke
-from elan_strokes.timeline import Span
-from elan_strokes.tracking.tracks import STEP_MS, Person
+from elan_strokes.signals.subject import hand_of, right_shares
+from elan_strokes.tracking.tracks import HANDS, STEP_MS, Person
 
 
 def _speeds(person: Person) -> Array:
-    return smooth(np.column_stack([person.flow("right").speed, person.flow("left").speed]), 1)
+    return smooth(np.column_stack([person.movement["right"].speed, person.movement["left"].speed]), 1)
 
 
 def measure_strokes(
@@ -27,7 +27,7 @@ def measure_strokes(
     )
     spans = [span for span, _ in strokes]
     shown, samples, times = set(recording.shown(spans)), recording.samples(spans), recording.times
-    speeds, velocities = _speeds(person), [person.flow(side).velocity for side in ("right", "left")]
+    speeds, velocities = _speeds(person), [person.movement[side].velocity for side in HANDS]
     measured = []
     for (span, confidence), (start, end), share in zip(
         strokes, samples, right_shares(person, samples), strict=True

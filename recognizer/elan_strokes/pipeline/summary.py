@@ -2,17 +2,23 @@
 
 from collections.abc import Sequence
 
-from elan_strokes.learning.outcome import Outcome
+from elan_strokes.core.results import Quality
+from elan_strokes.core.timeline import Tier, clock, shift
+from elan_strokes.learning.learner import Prediction
 from elan_strokes.learning.quality import FEWEST_EXAMPLES
+from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import Recording
-from elan_strokes.results import Quality, Subject
-from elan_strokes.settings import Settings
-from elan_strokes.timeline import Tier, clock, shift
+from elan_strokes.signals.subject import Subject
 from elan_strokes.tracking.tracks import STEP_MS
 
 
-def on_subject(subject: Subject, settings: Settings, has_examples: bool, *, in_colour: bool) -> str:
-    if settings.method == "paper":
+def on_offset(recording: Recording) -> str:
+    return f"Media offset: {recording.offset.milliseconds} ms, {recording.offset.reason}."
+
+
+def on_subject(subject: Subject, method: Method, has_examples: bool, *, in_colour: bool) -> str:
+    settings = method.settings
+    if not method.follows_subject:
         return (
             "The paper's method looked at all the skin in the picture, without telling people or hands apart."
         )
@@ -31,13 +37,13 @@ def on_subject(subject: Subject, settings: Settings, has_examples: bool, *, in_c
     return sentence
 
 
-def on_learning(outcome: Outcome) -> str:
-    if outcome.tuning is None:
+def on_learning(prediction: Prediction) -> str:
+    if prediction.hyperparameters is None:
         return "With no examples, the proposals rest on what strokes look like in general."
-    if outcome.trust < 0.15:
+    if prediction.trust < 0.15:
         return "The proposals rest on the examples alone."
     sentence = "The proposals rest on the examples and on what strokes look like in general."
-    lag = outcome.lag * STEP_MS
+    lag = prediction.lag * STEP_MS
     if abs(lag) < 120:
         return sentence
     side = "after" if lag > 0 else "before"
@@ -56,7 +62,7 @@ def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int, *, all_checked: b
 
 def on_unseen(recording: Recording, missing: int) -> list[str]:
     """Warnings about damage, and about examples that the video does not show."""
-    damaged = shift(recording.tracks.damaged, -recording.offset_ms)
+    damaged = shift(recording.tracks.damaged, -recording.offset.milliseconds)
     warnings = []
     if damaged:
         stretches = ", ".join(f"{clock(span.start)} to {clock(span.end)}" for span in damaged[:10])

@@ -1,17 +1,19 @@
 """Which media offset holds, and whether the examples bear it out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from elan_strokes.errors import StrokesError
-from elan_strokes.examples import read_examples
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.progress import Progress, silent
+from elan_strokes.core.settings import Settings
+from elan_strokes.core.timeline import MediaOffset, Span, clock
 from elan_strokes.learning.alignment import Alignment, align
-from elan_strokes.pipeline.recording import Recording, track
-from elan_strokes.progress import Progress, silent
-from elan_strokes.results import MediaOffset
-from elan_strokes.settings import Settings
-from elan_strokes.timeline import Span, clock
-from elan_strokes.tracking.tracks import STEP_MS, Tracks
+from elan_strokes.learning.prior import Prior
+from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.recording import NO_OFFSET, Recording
+from elan_strokes.pipeline.sources import track
+from elan_strokes.tracking.tracks import STEP_MS
 from elan_strokes.video.source import Video
 
 _FEWEST_TO_ADOPT, _FEWEST_TO_DOUBT = 8, 5
@@ -45,15 +47,19 @@ def check_within(video: Video, strokes: Sequence[Span], offset: MediaOffset | No
 
 
 def settle_offset(
-    tracks: Tracks, strokes: Sequence[Span], stated: MediaOffset | None, warnings: list[str]
+    recording: Recording,
+    strokes: Sequence[Span],
+    stated: MediaOffset | None,
+    prior: Prior,
+    warnings: list[str],
 ) -> MediaOffset:
     """Without a stated offset, adopt one that the examples show unmistakably. Warn if they fit poorly."""
-    offset = stated or MediaOffset(0, "since no document that links this video was found")
-    recording = Recording(tracks, offset.milliseconds)
+    offset = stated or NO_OFFSET
+    recording = replace(recording, offset=offset)
     shown = recording.shown(strokes)
     if len(shown) < _FEWEST_TO_DOUBT:
         return offset
-    alignment = align(tracks, recording.samples(shown))
+    alignment = align(recording.tracks, recording.samples(shown), prior)
     better = offset.milliseconds + STEP_MS * alignment.best_shift
     elsewhere = len(shown) >= _FEWEST_TO_ADOPT and _fits_elsewhere(alignment)
     # Examples that shun the motion may be holds, which would fit the strokes just before or after them.
@@ -73,9 +79,9 @@ def _fits_elsewhere(alignment: Alignment) -> bool:
 
 
 def fit_of_examples(
-    video: Path, annotations: Sequence[Span], settings: Settings, offset_ms: int, progress: Progress = silent
+    video: Path, strokes: Sequence[Span], offset_ms: int, method: Method, progress: Progress = silent
 ) -> float:
     """How well the examples coincide with this video's motion: about 1 by chance, 3 or more clearly."""
-    recording = Recording(track(video, settings, progress), offset_ms)
-    shown = recording.shown(read_examples(annotations, (), settings.stroke_labels).strokes)
-    return align(recording.tracks, recording.samples(shown)).fit if shown else 0.0
+    recording = Recording(video, track(video, method, progress), MediaOffset(offset_ms, "on trial"))
+    shown = recording.shown(strokes)
+    return align(recording.tracks, recording.samples(shown), method.prior).fit if shown else 0.0

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from elan_strokes.arrays import Array
-from elan_strokes.labels import is_marked
-from elan_strokes.results import Detection, Quality
-from elan_strokes.timeline import Span
+from elan_strokes.annotations.labels import is_marked
+from elan_strokes.core.arrays import Array
+from elan_strokes.core.results import Quality
+from elan_strokes.core.timeline import Span
+from elan_strokes.pipeline.detection import Detection
 from elan_strokes.tracking.tracks import STEP_MS
 
 _TOP, _UNKNOWN = 250, 255

@@ -5,8 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from elan_strokes.arrays import Array, length
-from elan_strokes.results import Subject
+from elan_strokes.core.arrays import Array, length
+from elan_strokes.signals.subject import Subject
 from elan_strokes.tracking.skin import skin_picture
 from elan_strokes.tracking.tracks import SIDES, Tracks
 from elan_strokes.video.frames import Frame

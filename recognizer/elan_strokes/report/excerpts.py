@@ -6,11 +6,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from elan_strokes.arrays import Array
 from elan_strokes.report.drawing import reading_size
-from elan_strokes.tracking.adaptive import AdaptiveTracker
-from elan_strokes.tracking.paper import PaperTracker
-from elan_strokes.tracking.run import Arrays
+from elan_strokes.tracking.hand_tracker import HandTracker
 from elan_strokes.video.frames import Frame, read_frames
 from elan_strokes.video.source import Video
 
@@ -29,7 +26,7 @@ class Excerpt:
 
 def read_excerpt(
     video: Video,
-    tracker: AdaptiveTracker,
+    tracker: HandTracker,
     middle_ms: int,
     length_ms: int,
     *,
@@ -58,26 +55,6 @@ def read_excerpt(
         # All the large frames of a preview would take a gigabyte.
         shown = {i: f for i, f in (shown | {index: frame}).items() if i == nearest or i % _SHOWN_EVERY == 1}
     return Excerpt(frames, shown, nearest) if len(frames) > 1 else None
-
-
-def rows_and_skin(tracker: AdaptiveTracker, frames: Sequence[Frame]) -> tuple[Arrays, Array]:
-    """What the method measures in these frames, and the table of skin probabilities that it uses."""
-    if isinstance(tracker, PaperTracker):
-        return tracker.track(frames, {})[0], tracker.skin_table
-    analysis = tracker.analyse(frames, {})
-    return analysis.rows(), analysis.skin_table
-
-
-def corners_at(tracker: AdaptiveTracker, excerpt: Excerpt) -> tuple[Array, Array]:
-    """The points followed into the nearest frame, and their velocities, in fractions of the picture."""
-    index = excerpt.nearest
-    if isinstance(tracker, PaperTracker):
-        places, velocities = tracker.corners(excerpt.frames[index - 1], excerpt.frames[index])
-    else:
-        points = tracker.analyse(excerpt.frames, {}).points
-        used = (points.change[index] > 0) & ~points.lost[index]
-        places, velocities = points.position[index, used], points.velocity[index, used]
-    return places / tracker.size, velocities / tracker.size
 
 
 def _shrunk(frame: Frame, size: tuple[int, int]) -> Frame:

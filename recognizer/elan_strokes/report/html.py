@@ -8,10 +8,10 @@ from pathlib import Path
 import cv2
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from elan_strokes.files import write_atomically
+from elan_strokes.core.files import write_atomically
+from elan_strokes.core.timeline import clock
+from elan_strokes.core.version import VERSION
 from elan_strokes.report.drawing import COLOURS
-from elan_strokes.timeline import clock
-from elan_strokes.version import VERSION
 from elan_strokes.video.pictures import Pixels
 
 

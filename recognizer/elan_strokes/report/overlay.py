@@ -2,20 +2,18 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from os import PathLike
 from pathlib import Path
 
 import av
 import cv2
 import numpy as np
 
-from elan_strokes.errors import StrokesError
-from elan_strokes.files import check_writable, replacing
-from elan_strokes.pipeline.recording import track
-from elan_strokes.progress import Progress, part_of, silent
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.files import AnyPath, check_writable, replacing
+from elan_strokes.core.progress import Progress, silent
+from elan_strokes.core.timeline import clock
+from elan_strokes.pipeline.detection import Detection
 from elan_strokes.report.drawing import COLOURS, INK, WHITE, draw_people, reading_size, tag
-from elan_strokes.results import Detection
-from elan_strokes.timeline import clock
 from elan_strokes.tracking.tracks import STEP_MS, Tracks
 from elan_strokes.video.frames import Frame, read_frames
 from elan_strokes.video.pictures import Pixels
@@ -35,12 +33,12 @@ def check_overlay(path: Path, video: Path, *, overwrite: bool) -> None:
 
 
 def write_overlay(
-    detection: Detection, path: str | PathLike[str], progress: Progress = silent, *, overwrite: bool = False
+    detection: Detection, path: AnyPath, progress: Progress = silent, *, overwrite: bool = False
 ) -> None:
     """Write a silent MP4 that keeps the recording's times, so that ELAN can link it at the same offset."""
     check_overlay(Path(path), detection.video, overwrite=overwrite)
     video = open_video(detection.video)
-    tracks = track(video, detection.settings, part_of(progress, 0, 0.02))
+    tracks = detection.recording.tracks
     with (
         replacing(Path(path)) as temporary,
         temporary.open("wb") as file,
@@ -56,7 +54,7 @@ def write_overlay(
                 stream.height, stream.width = picture.shape[:2]
             planes = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), np.uint8)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
-            progress(0.02 + 0.98 * sample / len(tracks), "Drawing the overlay video")
+            progress(sample / len(tracks), "Drawing the overlay video")
         container.mux(stream.encode(None))
 
 

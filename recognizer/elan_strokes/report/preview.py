@@ -4,32 +4,30 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from elan_strokes.arrays import Array
-from elan_strokes.errors import StrokesError
-from elan_strokes.files import check_writable
-from elan_strokes.pipeline.recording import tracker_for
-from elan_strokes.progress import Progress, silent
+from elan_strokes.core.arrays import Array
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.files import AnyPath, check_writable
+from elan_strokes.core.progress import Progress, silent
+from elan_strokes.core.settings import DEFAULTS, Settings
+from elan_strokes.core.timeline import clock
+from elan_strokes.pipeline.methods import method_for
 from elan_strokes.report.drawing import canvas, draw_people, draw_skin, reading_size
-from elan_strokes.report.excerpts import Excerpt, read_excerpt, rows_and_skin
+from elan_strokes.report.excerpts import Excerpt, read_excerpt
 from elan_strokes.report.html import write_page
-from elan_strokes.settings import Settings
-from elan_strokes.timeline import clock
-from elan_strokes.tracking.adaptive import AdaptiveTracker
-from elan_strokes.tracking.run import Arrays, Measurements
-from elan_strokes.tracking.tracks import STEP_MS, Tracks, assemble
+from elan_strokes.tracking.chunks import Arrays, Measurements
+from elan_strokes.tracking.hand_tracker import HandTracker
+from elan_strokes.tracking.linking import assemble
+from elan_strokes.tracking.tracks import STEP_MS, Tracks
 from elan_strokes.video.frames import Frame, frame_at
 from elan_strokes.video.pictures import Pixels
 from elan_strokes.video.region import parse_region
 from elan_strokes.video.source import Video, no_pictures, open_video
 
 MOST_MOMENTS = 8
-
-_DEFAULTS = Settings()
 
 
 @dataclass(frozen=True)
@@ -52,11 +50,11 @@ class Sample:
 
 
 def write_preview(
-    video: str | PathLike[str],
-    path: str | PathLike[str],
+    video: AnyPath,
+    path: AnyPath,
     progress: Progress = silent,
     *,
-    settings: Settings = _DEFAULTS,
+    settings: Settings = DEFAULTS,
     times_ms: Sequence[int] = (),
     overwrite: bool = False,
 ) -> int:
@@ -69,7 +67,7 @@ def write_preview(
     _check_times(source, times_ms)
     if not settings.skin_roi:  # the paper's method has no skin yet: that is what the user came to pick
         settings = replace(settings, method="adaptive")
-    tracker = tracker_for(source, settings)
+    tracker = method_for(settings).tracker(source)
     looks = _look_around(source, tracker, sorted(set(times_ms)), progress)
     tracks = _joined([look.rows for look in looks], tracker)
     samples = [_sample(tracks, look) for look in looks]
@@ -97,9 +95,7 @@ def _check_times(video: Video, times_ms: Sequence[int]) -> None:
             )
 
 
-def _look_around(
-    video: Video, tracker: AdaptiveTracker, wanted: list[int], progress: Progress
-) -> list[_Look]:
+def _look_around(video: Video, tracker: HandTracker, wanted: list[int], progress: Progress) -> list[_Look]:
     """Track the seconds around each wanted time, or else at even places in the video."""
     # Decoding takes most of the time, so large pictures get less. Even a listener stirs in three seconds.
     most, length_ms, every = (3, 3000, 2) if video.width * video.height > 1_000_000 else (4, 4000, 1)
@@ -116,8 +112,8 @@ def _look_around(
         by = index * 2 * length_ms - excerpt.frames[0].time_ms
         frames = [Frame(frame.time_ms + by, frame.yuv) for frame in excerpt.frames]
         places = np.array([frame.time_ms // STEP_MS for frame in frames])
-        rows, table = rows_and_skin(tracker, frames)
-        return _Look(excerpt, bool(wanted), places, rows, table)
+        view = tracker.inspect(frames)
+        return _Look(excerpt, bool(wanted), places, view.rows, view.skin_table)
 
     looks = []
     with ThreadPoolExecutor(most) as pool:
@@ -131,7 +127,7 @@ def _look_around(
     return looks
 
 
-def _joined(rows: Sequence[Arrays], tracker: AdaptiveTracker) -> Tracks:
+def _joined(rows: Sequence[Arrays], tracker: HandTracker) -> Tracks:
     arrays = {name: np.concatenate([part[name] for part in rows]) for name in rows[0]}
     return assemble(Measurements(arrays, ()), tracker.size)
 

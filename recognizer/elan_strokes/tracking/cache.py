@@ -10,8 +10,8 @@ from pathlib import Path
 
 import platformdirs
 
-from elan_strokes.errors import StrokesError
-from elan_strokes.files import replacing
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.files import replacing
 
 DEFAULT_LIMIT = 5 * 10**9
 

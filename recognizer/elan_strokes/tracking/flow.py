@@ -1,13 +1,13 @@
 """The moving points near each hand, boiled down to a few sums."""
 
-from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
-from elan_strokes.arrays import Array, length
+from elan_strokes.core.arrays import Array, length
 from elan_strokes.tracking.hands import off_face, trust
 from elan_strokes.tracking.motion import Points
+from elan_strokes.tracking.tracks import Movement
 
 _DOUBT = 3.0
 """The weight of an imagined point that stands still, so that a stray point or two are no movement."""
@@ -29,23 +29,14 @@ POWER_OF_WIDTH = np.array([0, 1, 1, 1, 1, 0, 1], np.float32)
 """Which sums are proportional to the unit of length."""
 
 
-@dataclass(frozen=True)
-class Flow:
-    """The motion of one hand, or of both, over time. Lengths are in body widths."""
-
-    sums: Array
-
-    def mean(self, *quantities: Sum) -> Array:
-        result: Array = self.sums[:, quantities] / (self.sums[:, [Sum.WEIGHT]] + _DOUBT)
-        return result
-
-    @property
-    def speed(self) -> Array:
-        return self.mean(Sum.SPEED)[:, 0]
-
-    @property
-    def velocity(self) -> Array:
-        return self.mean(Sum.ACROSS, Sum.DOWN)
+def movement_of(sums: Array) -> Movement:
+    """From the (time, `Sum`) of one hand, or of both added up."""
+    means = sums / (sums[:, [Sum.WEIGHT]] + _DOUBT)
+    energy = sums[:, Sum.POWER]
+    energy_y = sums[:, Sum.POWER_DOWN] / np.maximum(energy, 1e-20)
+    return Movement(
+        means[:, Sum.SPEED], means[:, [Sum.ACROSS, Sum.DOWN]], means[:, Sum.OUTWARD], energy, energy_y
+    )
 
 
 def sum_by_hand(points: Points, hands: Array, hand_velocities: Array, face: Array) -> Array:

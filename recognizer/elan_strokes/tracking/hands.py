@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from elan_strokes.arrays import Array, length
+from elan_strokes.core.arrays import Array, length
 from elan_strokes.tracking.motion import Points
 from elan_strokes.tracking.patches import Patches
 

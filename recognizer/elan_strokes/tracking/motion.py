@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from elan_strokes.arrays import Array, Mask, length
+from elan_strokes.core.arrays import Array, Mask, length
 from elan_strokes.video.frames import Frame
 
 CELL = 6

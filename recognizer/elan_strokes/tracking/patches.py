@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from elan_strokes.arrays import Array
+from elan_strokes.core.arrays import Array
 from elan_strokes.tracking.motion import CELL
 
 _MOST = 12

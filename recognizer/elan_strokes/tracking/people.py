@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from elan_strokes.arrays import Array, Mask
+from elan_strokes.core.arrays import Array, Mask
 from elan_strokes.tracking.motion import CELL, Motion
 
 _LAG = 0.4

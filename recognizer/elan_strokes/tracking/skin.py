@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from elan_strokes.arrays import Array
+from elan_strokes.core.arrays import Array
 from elan_strokes.tracking.motion import CELL, Motion, in_cells
 from elan_strokes.video.frames import frame_at
 from elan_strokes.video.region import Region

@@ -9,7 +9,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition
 
-from elan_strokes.errors import StrokesError
+from elan_strokes.core.errors import StrokesError
 
 # Formats that hold their own pictures. Playlists and the like, which name other files or URLs, are left out.
 _VIDEO_FORMATS = (

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from elan_strokes.timeline import Span
-from elan_strokes.video.decoding import Picture, decode
+from elan_strokes.core.timeline import Span
+from elan_strokes.video.decoder import Picture, decode
 from elan_strokes.video.pictures import Pixels, Shrinker
 from elan_strokes.video.source import Video, no_pictures
 

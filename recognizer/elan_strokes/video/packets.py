@@ -20,7 +20,7 @@ _INDEXED_FORMATS = ("mov", "avi")
 _LOOKAHEAD = 16  # frames are never reordered further
 _STRAY_MS = 1000
 _SPLICE_MS = 60_000
-_SAMPLED_FROM_BYTES = 16 << 20
+SAMPLED_FROM_BYTES = 16 << 20
 _PADDING_BYTES = 4096
 _FAILURES_IN_A_ROW = 1000
 
@@ -94,7 +94,7 @@ class Demuxer:
 
     def runs_steadily(self) -> bool:
         """Whether the clock, sampled across the file, shows no splice. This moves the reading position."""
-        if (self._container.size or 0) < _SAMPLED_FROM_BYTES:
+        if (self._container.size or 0) < SAMPLED_FROM_BYTES:
             return False  # reading it all is quick, and surer
         times = []
         for index in range(16):

@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from elan_strokes.errors import StrokesError
-from elan_strokes.timeline import clock
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.timeline import clock
 from elan_strokes.video.source import Video
 
 _POINT_SIDE = 0.03

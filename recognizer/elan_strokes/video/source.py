@@ -9,7 +9,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 
-from elan_strokes.errors import StrokesError
+from elan_strokes.core.errors import StrokesError
 from elan_strokes.video.container import opened
 from elan_strokes.video.packets import SPLICEABLE_FORMATS, Demuxer
 

@@ -1,0 +1,1 @@
+"""Labels, marks, coding schemes, examples, and agreement between tiers."""

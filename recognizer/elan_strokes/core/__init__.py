@@ -1,0 +1,1 @@
+"""Time, settings, errors, progress and files."""

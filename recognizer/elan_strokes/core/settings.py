@@ -1,0 +1,207 @@
+"""Every setting, declared once. ELAN's descriptor, the command line and the reference derive from here."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field, fields
+from numbers import Real
+from typing import Any, Literal
+
+from elan_strokes.core.errors import StrokesError
+
+AUTO = "auto"
+
+Hand = Literal["left", "right", "both"]
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """What users are told about a setting, and which values it takes."""
+
+    label: str
+    help: str
+    kind: Literal["text", "list", "choice", "integer", "number"] = "text"
+    choices: tuple[str, ...] = ()
+    limits: tuple[float, float] = (-math.inf, math.inf)
+    advanced: bool = True
+
+
+def _setting(default: object, label: str, explanation: str, **details: Any) -> Any:
+    return field(default=default, metadata={"declaration": Declaration(label, explanation, **details)})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to find strokes. A number left at None is chosen automatically; users type that as `auto`."""
+
+    tier_name: str = _setting(
+        "",
+        "Name of the new tier",
+        "Name of the new tier. Left empty, it names the person and the hand that were followed.",
+        advanced=False,
+    )
+    skin_roi: str = _setting(
+        "",
+        "Skin rectangle (optional)",
+        "A rectangle on skin: x,y,width,height in pixels or in fractions of the picture, or one or two "
+        "points pasted from a click in ELAN's video. Add a time, as in 84,147,14,8@12.5, for another "
+        "frame than the first. Only the paper's method needs it.",
+        advanced=False,
+    )
+    sensitivity: float = _setting(
+        0.5,
+        "Sensitivity",
+        "From 0 to 1. Higher misses fewer strokes and gives more false alarms.",
+        kind="number",
+        limits=(0, 1),
+    )
+    person: int | None = _setting(
+        None,
+        "Person, counted from the left",
+        "Whose strokes to find, counted from the left of the picture. With auto, the examples decide.",
+        kind="integer",
+        limits=(1, 20),
+    )
+    hand: Literal["auto", "left", "right", "both"] = _setting(
+        AUTO,
+        "Hand",
+        "The gesturer's own left or right hand, or both. With auto, the examples decide.",
+        kind="choice",
+        choices=(AUTO, "left", "right", "both"),
+    )
+    find: Literal["strokes", "labels"] = _setting(
+        "strokes",
+        "What to find",
+        "With labels, proposals carry the training tier's own labels: gesture phases, or types of stroke.",
+        kind="choice",
+        choices=("strokes", "labels"),
+    )
+    review_next: int | None = _setting(
+        None,
+        "Stretches to review next",
+        "How many stretches of about 3 s, where corrections would teach the most, go on a second tier. Copy "
+        "those that you have checked to your reviewed tier. With auto, 3 to 10 by the length of the video. "
+        "With 0, there is no such tier.",
+        kind="integer",
+        limits=(0, 100),
+    )
+    stroke_labels: tuple[str, ...] = _setting(
+        (),
+        "Labels that mean a stroke",
+        "The labels that mean a stroke, separated by commas. Left empty, a tier of phases gives its "
+        "strokes, and any other tier all its annotations.",
+        kind="list",
+    )
+    media_offset: int | None = _setting(
+        None,
+        "Media offset (ms)",
+        "The position in the video file, in ms, at which the annotations' time is zero. With auto, it is "
+        "read from the document that links the video.",
+        kind="integer",
+        limits=(-86_400_000, 86_400_000),
+    )
+    learn_from: str = _setting(
+        "",
+        "Also learn from (document or folder)",
+        "An annotated ELAN document, or a folder of them, to learn from as well. Separate several with ;",
+    )
+    learn_from_tier: str = _setting(
+        "",
+        "Tier in those documents",
+        "The tier to learn from in those documents. In the name, * stands for any text.",
+    )
+    method: Literal["adaptive", "paper"] = _setting(
+        "adaptive",
+        "Method",
+        "The paper's method (Gebre and Wittenburg, 2012) is a baseline. It needs examples and a skin "
+        "rectangle.",
+        kind="choice",
+        choices=("adaptive", "paper"),
+    )
+    context_size: int | None = _setting(
+        None,
+        "Context size (ms)",
+        "How far before and after a moment, in ms, the SVM looks.",
+        kind="integer",
+        limits=(0, 5000),
+    )
+    svm_c: float | None = _setting(
+        None,
+        "SVM C",
+        "The SVM's C. Higher follows the examples more closely.",
+        kind="number",
+        limits=(1e-4, 1e5),
+    )
+    svm_gamma: float | None = _setting(
+        None,
+        "SVM gamma",
+        "The RBF kernel's gamma, on standardised features. Higher generalises less.",
+        kind="number",
+        limits=(1e-8, 100),
+    )
+
+    def __post_init__(self) -> None:
+        for name, declaration in DECLARATIONS.items():
+            _check(name, declaration, getattr(self, name))
+
+    @classmethod
+    def from_text(cls, values: Mapping[str, str | None]) -> "Settings":
+        """Read settings as users type them. Empty values take the default, and other names are ignored."""
+        texts = {name: (values.get(name) or "").strip() for name in DECLARATIONS}
+        return cls(**{name: _parse(name, text) for name, text in texts.items() if text})
+
+    def as_text(self) -> dict[str, str]:
+        """The settings as users would type them."""
+        return {name: _spell(getattr(self, name)) for name in DECLARATIONS}
+
+
+DECLARATIONS: dict[str, Declaration] = {item.name: item.metadata["declaration"] for item in fields(Settings)}
+
+
+def _parse(name: str, text: str) -> Any:
+    kind = DECLARATIONS[name].kind
+    if kind == "text":
+        return text
+    if kind == "list":
+        return tuple(item.strip() for item in re.split("[,;]", text) if item.strip())
+    if kind == "choice":
+        return text.lower()
+    if text.lower() == AUTO:
+        return getattr(Settings, name)
+    if kind == "integer" and re.fullmatch(r"[-+]?\d+[.,]\d{3}", text):
+        raise StrokesError(
+            f"{name} is '{text}', which can be read two ways: type a whole number, as in 2000."
+        )
+    try:
+        number = float(text.replace(",", "."))
+        return round(number) if kind == "integer" and round(number) == number else number
+    except (ValueError, OverflowError):
+        raise StrokesError(f"{name} is '{text}': type a plain number, or {AUTO}.") from None
+
+
+def _check(name: str, declaration: Declaration, value: Any) -> None:
+    low, high = declaration.limits
+    if declaration.kind == "choice" and value not in declaration.choices:
+        raise StrokesError(f"{name} is '{value}': choose one of {', '.join(declaration.choices)}.")
+    if declaration.kind == "list" and isinstance(value, str):
+        raise StrokesError(f"{name} is one string: give a tuple, as in ('{value}',).")
+    if declaration.kind == "text" and not isinstance(value, str):
+        raise StrokesError(f"{name} is {value!r}: give it as a string.")
+    if declaration.kind not in ("integer", "number") or (value is None and getattr(Settings, name) is None):
+        return
+    if not isinstance(value, Real) or not low <= float(value) <= high:
+        raise StrokesError(f"{name} is {_spell(value)}: give a number from {_spell(low)} to {_spell(high)}.")
+    if declaration.kind == "integer" and value % 1:
+        unit = " of milliseconds" if "(ms)" in declaration.label else ""
+        raise StrokesError(f"{name} is {_spell(value)}: give a whole number{unit}.")
+
+
+def _spell(value: object) -> str:
+    if value is None:
+        return AUTO
+    if isinstance(value, tuple):
+        return ", ".join(value)
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
+
+
+DEFAULTS = Settings()

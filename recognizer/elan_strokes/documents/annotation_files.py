@@ -1,0 +1,20 @@
+"""The two kinds of file that hold annotations."""
+
+from pathlib import Path
+
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.tables import Table
+
+_TABLES = (".csv", ".tsv", ".txt", ".tab")
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
+
+
+def is_annotation_file(path: Path) -> bool:
+    return path.suffix.lower() in (".eaf", *_TABLES, *_WORKBOOKS)
+
+
+def read_source(path: Path) -> Document | Table:
+    if path.suffix.lower() in _WORKBOOKS:
+        raise StrokesError(f"{path} is a workbook: save its sheet as CSV UTF-8, and give that file.")
+    return Table.read(path) if path.suffix.lower() in _TABLES else Document.read(path)

@@ -1,0 +1,1 @@
+"""Putting the recognizer into ELAN, checking it, and offline bundles."""

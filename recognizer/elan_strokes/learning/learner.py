@@ -1,0 +1,33 @@
+"""What either method's learner does."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+from elan_strokes.core.arrays import Array, Mask
+from elan_strokes.learning.svm import Hyperparameters
+from elan_strokes.learning.targets import Targets
+
+
+@dataclass(frozen=True)
+class Prediction:
+    strokes: Array
+    """Rows of (start, end), examples and reviewed time notwithstanding."""
+    probability: Array
+    """Of a stroke at each moment, whatever the sensitivity."""
+    hyperparameters: Hyperparameters | None = None
+    """None if no SVM was trained."""
+    lag: int = 0
+    """How many samples the examples trail the motion."""
+    trust: float = 0.0
+    """The prior's share in the result."""
+
+
+class Learner(Protocol):
+    def complete(self, targets: Targets) -> Mask:
+        """The time that the learner takes as annotated in full."""
+
+    def features(self, reach: float, moments: Array) -> Array:
+        """What the SVM sees."""
+
+    def learn(self, targets: Targets, start: int, end: int) -> Prediction:
+        """Learn from all the targets, and find the strokes from `start` to `end`, or more."""

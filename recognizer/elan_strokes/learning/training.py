@@ -1,0 +1,55 @@
+"""Signals with what is known about them, from one recording or from several laid end to end."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from elan_strokes.core.arrays import Array
+from elan_strokes.learning.targets import Targets
+
+_SEAM = 25
+"""Samples between two recordings: more than a context reaches."""
+
+
+class Segment(NamedTuple):
+    """An annotation, in samples."""
+
+    start: int
+    end: int
+    label: str
+    is_stroke: bool
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    signals: Array
+    targets: Targets
+    segments: list[Segment]
+
+    def between(self, start: int, end: int) -> "TrainingSet":
+        strokes, *masks = (getattr(self.targets, name) for name in Targets.__match_args__)
+        within = (strokes[:, 0] >= start) & (strokes[:, 1] <= end)
+        targets = Targets(strokes[within] - start, *(mask[start:end] for mask in masks))
+        segments = _shifted([each for each in self.segments if start <= each.start < each.end <= end], -start)
+        return TrainingSet(self.signals[start:end].copy(), targets, segments)
+
+    def followed_by(self, other: "TrainingSet") -> "TrainingSet":
+        """Nothing is learnt or inferred across the seam."""
+        own, theirs, by = self.targets, other.targets, len(self.signals) + _SEAM
+
+        def joined(first: Array, seam: bool, second: Array) -> Array:
+            return np.concatenate([first, np.full((_SEAM, *first.shape[1:]), seam, first.dtype), second])
+
+        targets = Targets(
+            np.concatenate([own.strokes, theirs.strokes + by]),
+            joined(own.certain, False, theirs.certain),
+            joined(own.ignored, True, theirs.ignored),
+            joined(own.unreviewed, False, theirs.unreviewed),
+        )
+        segments = self.segments + _shifted(other.segments, by)
+        return TrainingSet(joined(self.signals, False, other.signals), targets, segments)
+
+
+def _shifted(segments: list[Segment], by: int) -> list[Segment]:
+    return [each._replace(start=each.start + by, end=each.end + by) for each in segments]

@@ -1,0 +1,91 @@
+"""The first stage: reading documents and tiers, once, for every way in."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from elan_strokes.annotations.examples import Examples, read_examples
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.progress import Progress, silent
+from elan_strokes.core.settings import DEFAULTS, Settings
+from elan_strokes.core.timeline import MediaOffset, Span
+from elan_strokes.documents.annotation_files import is_annotation_file, read_source
+from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.offsets import find_offset
+from elan_strokes.documents.recognizer_tiers import read_tier
+from elan_strokes.documents.videos import choose_video, chosen_links, named_video
+from elan_strokes.pipeline.methods import method_for
+from elan_strokes.pipeline.timing import fit_of_examples
+from elan_strokes.video.container import check_readable
+
+
+@dataclass(frozen=True)
+class Inputs:
+    video: Path
+    examples: Examples
+    settings: Settings = DEFAULTS
+    linked: MediaOffset | None = None
+    """The offset that a document gives for this video."""
+    taken_names: Sequence[str] = ()
+    """Of the tiers beside which the results will stand."""
+
+
+def load_inputs(
+    source: Path | Document,
+    *,
+    training_tier: str | Path | None = None,
+    reviewed_tier: str | Path | None = None,
+    video: Path | None = None,
+    cameras: str = "",
+    settings: Settings = DEFAULTS,
+    progress: Progress = silent,
+) -> Inputs:
+    """Read the tiers, and find the video and its offset. Choosing among several videos tracks them all.
+
+    `source` is a document, a table or a video. A tier is a name in it, or a file as ELAN sends one.
+    `cameras` is a pattern for the linked videos to choose among.
+    """
+    path = source if isinstance(source, Path) else source.path
+    file = source if isinstance(source, Document) else read_source(path) if is_annotation_file(path) else None
+    if file is None and (
+        video or any(tier and isinstance(tier, str) for tier in (training_tier, reviewed_tier))
+    ):
+        raise StrokesError(
+            f"{path.name} is neither an ELAN document nor a table, so it has no tiers and links no "
+            "video: give an .eaf, .csv or .txt file, or a video alone."
+        )
+
+    def read(tier: str | Path | None) -> list[Span]:
+        return read_tier(tier) if isinstance(tier, Path) else file.annotations(tier) if file and tier else []
+
+    is_table = file is not None and not isinstance(file, Document)
+    annotations = file.annotations("") if file and is_table and not training_tier else read(training_tier)
+    examples = read_examples(annotations, read(reviewed_tier), settings.stroke_labels)
+    if isinstance(training_tier, str) and settings.learn_from and not settings.learn_from_tier:
+        settings = replace(settings, learn_from_tier=training_tier)
+
+    def fit(candidate: Path, strokes: Sequence[Span], offset_ms: int) -> float:
+        offset_ms = offset_ms if settings.media_offset is None else settings.media_offset
+        step = f"Trying the examples on {candidate.name}"
+        return fit_of_examples(
+            candidate,
+            strokes,
+            offset_ms,
+            method_for(settings),
+            lambda share, _: progress(0, f"{step}: {share:.0%}"),
+        )
+
+    linked: MediaOffset | None
+    if file and video and (file.videos or not is_table):
+        video, linked = named_video(path, file.videos, video)
+    elif file and (file.videos or not is_table):
+        if file.videos and not chosen_links(file.videos, cameras):
+            names = ", ".join(link.name for link in file.videos)
+            raise StrokesError(f"No linked video is named like '{cameras}': fit --video to one of {names}.")
+        video, linked = choose_video(path, chosen_links(file.videos, cameras), examples.strokes, fit)
+    elif file and not video:
+        raise StrokesError(f"The table {path.name} names no video: give it with --video.")
+    else:
+        check_readable(video := video or path)
+        linked = find_offset(video, annotations, settings.media_offset)
+    return Inputs(video, examples, settings, linked, file.tier_names if isinstance(file, Document) else ())

@@ -1,0 +1,74 @@
+"""The annotated recordings that `learn_from` names."""
+
+import filecmp
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.progress import Progress, named, part_of
+from elan_strokes.core.settings import DEFAULTS, Settings
+from elan_strokes.documents.folders import AnnotatedTier, annotated_tiers
+from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.recording import OtherRecording, Recording
+from elan_strokes.pipeline.sources import track
+from elan_strokes.pipeline.timing import fit_of_examples
+
+_MOST_TIERS = 20
+_MOST_SAMPLES = 45_000
+"""Half an hour in all. The SVM's training set is full long before that."""
+_BEFORE, _AFTER = 100, 7
+"""Samples kept around the examples. After the last, the annotator may simply have stopped."""
+
+
+def find_other_tiers(video: Path, settings: Settings, warnings: list[str]) -> list[AnnotatedTier]:
+    """The tiers that `learn_from` names, but for those of this very video."""
+    if not settings.learn_from:
+        return []
+    found = annotated_tiers(settings, partial(fit_of_examples, method=Method()), warnings.append)
+    # A copy counts too, or its annotations would be learnt and then "found".
+    tiers = [
+        tier
+        for tier in found
+        if not (video.samefile(tier.video) or filecmp.cmp(video, tier.video, shallow=False))
+    ]
+    if not tiers:
+        warnings.append(
+            "learn_from holds no usable tier of another recording, so nothing was learnt from it."
+        )
+    if len(tiers) > _MOST_TIERS:
+        warnings.append(
+            f"learn_from holds {len(tiers)} tiers. The {_MOST_TIERS} with most strokes were used."
+        )
+    return sorted(tiers, key=lambda tier: -len(tier.examples.strokes))[:_MOST_TIERS]
+
+
+def prepare_others(
+    tiers: Sequence[AnnotatedTier], warnings: list[str], progress: Progress
+) -> tuple[OtherRecording, ...]:
+    others = []
+    for index, tier in enumerate(tiers):
+        part = part_of(progress, index / len(tiers), (index + 1) / len(tiers))
+        try:
+            others.append(
+                _prepare(tier, _MOST_SAMPLES // len(tiers), named(part, f"Learning from {tier.video.name}"))
+            )
+        except StrokesError as error:
+            warnings.append(f"Not learnt from {tier.name}: {error}")
+    return tuple(others)
+
+
+def _prepare(tier: AnnotatedTier, most_samples: int, progress: Progress) -> OtherRecording:
+    method, examples = Method(), tier.examples
+    recording = Recording(tier.video, track(tier.video, method, progress), tier.offset)
+    signals = method.signals(recording.tracks, recording.subject_of(examples, DEFAULTS))
+    training = recording.training_set(examples, signals)
+    strokes = training.targets.strokes
+    if not len(strokes):
+        raise StrokesError("its video shows none of its strokes.")
+    start = max(0, strokes[0, 0] - _BEFORE)
+    last = max(1, np.searchsorted(strokes[:, 1], start + most_samples)) - 1
+    training = training.between(start, min(len(signals), strokes[last, 1] + _AFTER))
+    return OtherRecording(tier.name, examples.shared_label, len(examples.strokes), training)

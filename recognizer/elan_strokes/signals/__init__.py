@@ -1,0 +1,1 @@
+"""What the tracks say: named channels, whose tier it is, and kinematics."""
