@@ -65,6 +65,34 @@ class Score:
         return Score(self.frames + other.frames, self.events + other.events)
 
 
+@dataclass(frozen=True)
+class Work:
+    """The edits that turn a hypothesis into the reference, which has `strokes` strokes."""
+
+    strokes: int = 0
+    boundaries_off: int = 0
+    misses: int = 0
+    false_alarms: int = 0
+
+    def __add__(self, other: Work) -> Work:
+        return Work(
+            self.strokes + other.strokes,
+            self.boundaries_off + other.boundaries_off,
+            self.misses + other.misses,
+            self.false_alarms + other.false_alarms,
+        )
+
+    @property
+    def edits(self) -> int:
+        """A missed stroke needs both of its boundaries set."""
+        return self.boundaries_off + 2 * self.misses + self.false_alarms
+
+    @property
+    def share(self) -> float:
+        """Of the work of annotating from nothing. It exceeds 1 when correcting takes longer."""
+        return _ratio(self.edits, 2 * self.strokes)
+
+
 def score(
     reference: Sequence[Span], hypothesis: Sequence[Span], region: Sequence[Span], *, forgiven: int = 0
 ) -> Score:
@@ -104,6 +132,38 @@ def count_events(reference: Sequence[Span], hypothesis: Sequence[Span], region: 
         else:
             j += 1
     return Counts(hits, len(found) - hits, len(present) - hits)
+
+
+def work_left(
+    reference: Sequence[Span], hypothesis: Sequence[Span], region: Sequence[Span], tolerance_ms: int
+) -> Work:
+    """Count the edits within the region. A boundary that is off by just the tolerance may stay."""
+    present, found = intersect(reference, region), intersect(hypothesis, region)
+    pairs = pair_up(present, found)
+    off = sum((abs(a.start - b.start) > tolerance_ms) + (abs(a.end - b.end) > tolerance_ms) for a, b in pairs)
+    return Work(len(present), off, len(present) - len(pairs), len(found) - len(pairs))
+
+
+def pair_up(first: Sequence[Span], second: Sequence[Span]) -> list[tuple[Span, Span]]:
+    """Pair spans one to one, greatest overlap first. The spans of one side must not overlap each other."""
+    first, second = sorted(first), sorted(second)
+    touching = []
+    i = j = 0
+    while i < len(first) and j < len(second):
+        if overlap := first[i].overlap(second[j]):
+            touching.append((overlap, i, j))
+        if first[i].end <= second[j].end:
+            i += 1
+        else:
+            j += 1
+    partners: dict[int, int] = {}
+    taken: set[int] = set()
+    # The sort is stable, so the earlier of two equal overlaps wins, whichever side comes first.
+    for _, i, j in sorted(touching, key=lambda pair: -pair[0]):
+        if i not in partners and j not in taken:
+            partners[i] = j
+            taken.add(j)
+    return [(first[i], second[j]) for i, j in sorted(partners.items())]
 
 
 def covered(spans: Iterable[Span], times: NDArray[np.int64]) -> NDArray[np.bool_]:
