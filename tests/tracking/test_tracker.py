@@ -26,7 +26,7 @@ def follow(draw, size=SIZE, count=200):
     frames = [
         Frame(40 * i, np.ascontiguousarray(p.transpose(2, 0, 1)[[0, 2, 1]])) for i, p in enumerate(pictures)
     ]
-    return assemble(Measurements(tracker.track(frames, {})[0], ()), size)
+    return assemble(Measurements(tracker.track(frames), ()), size)
 
 
 def moving(scene, tracks, person=1):

@@ -30,7 +30,7 @@ class Cancelled(BaseException):
 
 @dataclass
 class Adder:
-    """A tracker whose every row depends on all earlier frames."""
+    """A tracker whose every row depends on all earlier frames of its chunk."""
 
     key: str = "adder"
     size: tuple[int, int] = (32, 24)
@@ -38,13 +38,13 @@ class Adder:
     cancel_after: int | None = None
     chunks: int = 0
 
-    def track(self, frames, state):
+    def track(self, frames):
         if self.chunks == self.cancel_after:
             raise Cancelled
         self.chunks += 1
-        sums = state.get("sum", 0) + np.cumsum([frame.yuv.sum() for frame in frames[1:]])
+        sums = np.cumsum([frame.yuv.sum() for frame in frames[1:]])
         times = np.array([frame.time_ms for frame in frames])
-        return {"from": times[:-1], "to": times[1:], "sum": sums}, {"sum": np.array(sums[-1])}
+        return {"from": times[:-1], "to": times[1:], "sum": sums}
 
 
 def run(path, **tracker_settings):

@@ -19,7 +19,7 @@ from elan_strokes.video.source import Video
 
 Arrays = dict[str, NDArray[Any]]
 
-_FORMAT = 1
+_FORMAT = 2
 """Raise this when stored files, or the frames that a video gives, change."""
 SMALL_FILE = 32 << 20  # hashed on every run, in some hundredths of a second
 BLOCK_BYTES = 4 << 20
@@ -28,10 +28,9 @@ _COARSEST_FILE_TIME_S = 2
 
 @dataclass(frozen=True)
 class Chunk:
-    """A tracker's rows up to the frame at `end_ms`, and what it needs to go on from there."""
+    """A tracker's rows up to the frame at `end_ms`."""
 
     rows: Arrays
-    state: Arrays
     damaged: tuple[Span, ...]
     end_ms: int
 
@@ -130,7 +129,6 @@ def _short_hash(*parts: object) -> str:
 def _pack(chunk: Chunk) -> bytes:
     arrays: dict[str, Any] = {
         **{f"rows.{name}": array for name, array in chunk.rows.items()},
-        **{f"state.{name}": array for name, array in chunk.state.items()},
         "damaged": np.array([(span.start, span.end) for span in chunk.damaged], np.int64),
         "end": chunk.end_ms,
     }
@@ -143,10 +141,5 @@ def _unpack(content: bytes | None) -> Chunk | None:
     if content is None:
         return None
     with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        rows, state = (
-            {name.removeprefix(group): arrays[name] for name in arrays if name.startswith(group)}
-            for group in ("rows.", "state.")
-        )
-        return Chunk(
-            rows, state, tuple(Span(*pair) for pair in arrays["damaged"].tolist()), int(arrays["end"])
-        )
+        rows = {name.removeprefix("rows."): arrays[name] for name in arrays if name.startswith("rows.")}
+        return Chunk(rows, tuple(Span(*pair) for pair in arrays["damaged"].tolist()), int(arrays["end"]))

@@ -25,7 +25,7 @@ _STEP = "Following the hands"
 
 
 class Tracker(Protocol):
-    """Measures motion in a chunk of frames. It keeps nothing between chunks but the state that it returns."""
+    """Measures motion in a chunk of frames. It keeps nothing, so chunks can come in any order."""
 
     @property
     def key(self) -> str:
@@ -37,10 +37,10 @@ class Tracker(Protocol):
     @property
     def step_ms(self) -> int: ...
 
-    def track(self, frames: Sequence[Frame], state: Arrays) -> tuple[Arrays, Arrays]:
-        """Give rows for `frames[1:]`, and the state for the next chunk, which starts with `frames[-1]`.
+    def track(self, frames: Sequence[Frame]) -> Arrays:
+        """Give rows for `frames[1:]`. The next chunk starts with `frames[-1]`.
 
-        Both are written to the cache, so neither may hold a recognisable picture.
+        They are written to the cache, so they may not hold a recognisable picture.
         """
 
 
@@ -67,11 +67,10 @@ def measure(video: Video, tracker: Tracker, progress: Progress = silent) -> Meas
 def _track(video: Video, tracker: Tracker, entry: Entry, progress: Progress) -> Chunk:
     rows: list[Arrays] = []
     damaged: list[Span] = []
-    state: Arrays = {}
     time_ms = 0
     for chunk in entry.load_chunks():
         rows.append(chunk.rows)
-        damaged, state, time_ms = list(chunk.damaged), chunk.state, chunk.end_ms
+        damaged, time_ms = list(chunk.damaged), chunk.end_ms
     # To resume, read past what is done, since only that is sure to arrive at the very same frames.
     items = read_with_damage(replace(video, seekable=False), tracker.size, tracker.step_ms, time_ms)
     frames: list[Frame] = []
@@ -85,16 +84,16 @@ def _track(video: Video, tracker: Tracker, entry: Entry, progress: Progress) -> 
                 time_ms = item.time_ms
             progress(min(1, time_ms / video.duration_ms), _STEP)
             if frames and time_ms - frames[0].time_ms >= CHUNK_MS:
-                new_rows, state = tracker.track(frames, state)
-                entry.save_chunk(len(rows), Chunk(new_rows, state, tuple(damaged), time_ms))
+                new_rows = tracker.track(frames)
+                entry.save_chunk(len(rows), Chunk(new_rows, tuple(damaged), time_ms))
                 rows.append(new_rows)
                 frames = frames[-1:]
     if len(frames) > 1:
-        rows.append(tracker.track(frames, state)[0])
+        rows.append(tracker.track(frames))
     if not rows:
         raise no_pictures(video.path)
     joined = {name: np.concatenate([part[name] for part in rows]) for name in rows[0]}
-    return Chunk(joined, {}, tuple(union(damaged)), time_ms)
+    return Chunk(joined, tuple(union(damaged)), time_ms)
 
 
 def _read_ahead(

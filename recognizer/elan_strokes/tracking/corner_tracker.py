@@ -28,20 +28,17 @@ class CornerTracker(HandTracker):
         self.key += " paper 2"
         self.skin_table = (255 * self.plausible_skin).astype(np.uint8)
 
-    def track(self, frames: Sequence[Frame], state: Arrays) -> tuple[Arrays, Arrays]:
-        rows, next_state = super().track(frames, state)
-        centres = state.get("clusters", np.empty((0, 2), np.float32))
+    def track(self, frames: Sequence[Frame]) -> Arrays:
+        centres = np.empty((0, 2), np.float32)
         features = []
         for before, now in pairwise(frames):
             position, velocity = self.corners(before, now)
             centres, members = _cluster(position, centres)
             features.append(_describe(velocity, centres, members))
-        return rows | {"corners": np.array(features, np.float32)}, next_state | {"clusters": centres}
+        return super().track(frames) | {"corners": np.array(features, np.float32)}
 
     def inspect(self, frames: Sequence[Frame]) -> View:
-        return View(
-            self.track(frames, {})[0], self.skin_table, lambda i: self.corners(frames[i - 1], frames[i])
-        )
+        return View(self.track(frames), self.skin_table, lambda i: self.corners(frames[i - 1], frames[i]))
 
     def corners(self, before: Frame, now: Frame) -> tuple[Array, Array]:
         """Shi-Tomasi corners on skin, and their velocities from pyramidal Lucas-Kanade."""

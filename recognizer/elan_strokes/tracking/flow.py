@@ -23,9 +23,10 @@ class Sum(IntEnum):
     OUTWARD = 4
     POWER = 5
     POWER_DOWN = 6
+    RESHAPING = 7
 
 
-POWER_OF_WIDTH = np.array([0, 1, 1, 1, 1, 0, 1], np.float32)
+POWER_OF_WIDTH = np.array([0, 1, 1, 1, 1, 0, 1, 1], np.float32)
 """Which sums are proportional to the unit of length."""
 
 
@@ -35,7 +36,12 @@ def movement_of(sums: Array) -> Movement:
     energy = sums[:, Sum.POWER]
     energy_y = sums[:, Sum.POWER_DOWN] / np.maximum(energy, 1e-20)
     return Movement(
-        means[:, Sum.SPEED], means[:, [Sum.ACROSS, Sum.DOWN]], means[:, Sum.OUTWARD], energy, energy_y
+        means[:, Sum.SPEED],
+        means[:, [Sum.ACROSS, Sum.DOWN]],
+        means[:, Sum.OUTWARD],
+        energy,
+        energy_y,
+        means[:, Sum.RESHAPING],
     )
 
 
@@ -53,6 +59,9 @@ def sum_by_hand(points: Points, hands: Array, hand_velocities: Array, face: Arra
     weight = trust(points) * (~points.lost + 0.5 * rescued) * (0.2 + 0.8 * off_face(points.position, face))
     # Faster points count for more: the hand outruns the arm that carries it.
     leading, power = weight * np.sqrt(speed), weight * speed**2
+    on_hand = pull * leading[:, None] * (distances < 0.3)
+    as_one = on_hand @ velocity / (on_hand.sum(axis=2, keepdims=True) + 1e-6)
+    reshaping = (on_hand * length(velocity[:, None] - as_one[:, :, None]).clip(max=8)).sum(axis=2)
     terms = {
         Sum.WEIGHT: leading,
         Sum.SPEED: leading * speed,
@@ -62,5 +71,4 @@ def sum_by_hand(points: Points, hands: Array, hand_velocities: Array, face: Arra
         Sum.POWER: power,
         Sum.POWER_DOWN: power * y,
     }
-    sums: Array = pull @ np.stack([terms[name] for name in Sum], axis=-1)
-    return sums
+    return np.dstack([pull @ np.stack(list(terms.values()), axis=-1), reshaping])

@@ -20,7 +20,7 @@ from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
 
-_VERSION = 6
+_VERSION = 7
 """Raise this with every change to what the tracker measures, so that cached tracks miss."""
 
 _PIXELS = 110_000
@@ -47,7 +47,6 @@ class Analysis:
     skin_table: Array
     points: Points
     sightings: list[Sighting]
-    state: Arrays
 
     def rows(self) -> Arrays:
         """What is kept of it, which is no picture. `linking.assemble` reads it."""
@@ -80,12 +79,11 @@ class HandTracker:
         self.plausible_skin = skin_in(video, region, self.size) if region else any_skin()
         self.key = f"adaptive {_VERSION} {hashlib.sha256(repr(region).encode()).hexdigest()}"
 
-    def track(self, frames: Sequence[Frame], state: Arrays) -> tuple[Arrays, Arrays]:
-        analysis = self.analyse(frames, state)
-        return analysis.rows(), analysis.state
+    def track(self, frames: Sequence[Frame]) -> Arrays:
+        return self.analyse(frames).rows()
 
     def inspect(self, frames: Sequence[Frame]) -> View:
-        analysis = self.analyse(frames, {})
+        analysis = self.analyse(frames)
         points = analysis.points
         used = (points.change > 0) & ~points.lost
         return View(
@@ -94,32 +92,23 @@ class HandTracker:
             lambda i: (points.position[i, used[i]], points.velocity[i, used[i]]),
         )
 
-    def analyse(self, frames: Sequence[Frame], state: Arrays) -> Analysis:
+    def analyse(self, frames: Sequence[Frame]) -> Analysis:
         motion = Motion(frames)
-        colours = count_colours(motion, state.get("colours"))
+        colours = count_colours(motion)
         table = skin_table(self.plausible_skin + 1e-4, colours)
         skin = skin_maps(motion, table)
         points = motion.points(skin)
-        lively, last_hands = state.get("lively"), state.get("hands", np.empty((0, 2, 2), np.float32))
         sightings: list[Sighting] = []
         for start, end in pairwise(sorted({1, *np.flatnonzero(motion.cuts[1:]) + 1, len(frames)})):
-            if motion.cuts[start]:
-                lively, last_hands = None, last_hands[:0]
             scene = range(start, end)
-            lively = liveliness(motion, scene, lively)
+            lively = liveliness(motion, scene)
             bodies = find_bodies(lively, np.quantile(skin[start:end:6], 0.3, axis=0))
             in_scene = Points(*(values[start:end] for values in vars(points).values()))
             patches = find_patches(skin[start:end], lively)
-            seen = [
-                _sight(body, bodies, scene, in_scene, patches, motion.seconds[start:end], last_hands)
-                for body in bodies
+            sightings += [
+                _sight(body, bodies, scene, in_scene, patches, motion.seconds[start:end]) for body in bodies
             ]
-            last_hands = np.array([sighting.parts[-1, :2] for sighting in seen], np.float32).reshape(-1, 2, 2)
-            sightings += seen
-        assert lively is not None
-        return Analysis(
-            motion, table, points, sightings, {"colours": colours, "lively": lively, "hands": last_hands}
-        )
+        return Analysis(motion, table, points, sightings)
 
 
 def _sight(
@@ -129,7 +118,6 @@ def _sight(
     points: Points,
     patches: Patches,
     seconds: Array,
-    last_hands: Array,
 ) -> Sighting:
     origin = np.array([body.centre, body.top], np.float32)
 
@@ -154,10 +142,8 @@ def _sight(
     patches = replace(
         patches, position=relative(patches.position), strength=patches.strength * owned(patches.position)
     )
-    own_hands = [hands for hands in last_hands if owned(hands).any()]
-    start = relative(own_hands[0]) if own_hands else np.full((2, 2), np.nan, np.float32)
     face = follow_face(patches, relative(np.array([body.face_x, body.face_y], np.float32)))
-    hands = follow_hands(points, patches, face, seconds, start)
+    hands = follow_hands(points, patches, face, seconds)
     steps = np.arange(len(hands))
     guessed = resample(steps, steps, hands, np.nan)
     velocities = (

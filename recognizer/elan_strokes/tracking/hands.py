@@ -58,13 +58,10 @@ def trust(points: Points) -> Array:
     return result
 
 
-def follow_hands(points: Points, patches: Patches, face: Array, seconds: Array, start: Array) -> Array:
-    """(frame, hand, xy), the gesturer's right first, NaN when hidden. `start` is where they last were."""
+def follow_hands(points: Points, patches: Patches, face: Array, seconds: Array) -> Array:
+    """(frame, hand, xy), the gesturer's right first, NaN when hidden."""
     candidates = _find_candidates(points, patches, face)
     rewards = _pair_rewards(candidates) * np.minimum(seconds / 0.04, 3)[:, None, None]
-    from_start = np.minimum(_cost_of_jump(length(candidates.position[0] - start[:, None])), 2 * _HIDING_COST)
-    from_start[:, -1] = _HIDING_COST
-    rewards[0] -= np.add.outer(*np.where(np.isnan(start[:, :1]), 0, from_start))
     path = _best_pair_of_paths(rewards, _step_costs(candidates, seconds))
     hands = np.take_along_axis(candidates.position, path[..., None], axis=1)
     hands[path == _CANDIDATES] = np.nan

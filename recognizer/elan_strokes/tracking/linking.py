@@ -10,16 +10,22 @@ from elan_strokes.tracking.flow import POWER_OF_WIDTH, Sum, movement_of
 from elan_strokes.tracking.tracks import SIDES, STEP_MS, Person, Tracks, to_mask, to_samples
 
 _NEARBY_MS = 35_000
+_LONGEST_LAST_FRAME_MS = 100
 
 
-def assemble(measured: Measurements, size: tuple[int, int]) -> Tracks:
-    """Link the sightings in all scenes into people, and put their movements on the even steps."""
+def assemble(measured: Measurements, size: tuple[int, int], end_ms: int | None = None) -> Tracks:
+    """Link the sightings in all scenes into people, and put their movements on the even steps.
+
+    Chunks may be missing, if one is there and they are in order. `end_ms` then gives the video's length.
+    """
     arrays = measured.arrays
     before, now, followed, cut = arrays["steps"].T
-    end_ms = int(now[-1] + np.median(now - before).clip(max=100))
+    end_ms = end_ms or int(now[-1] + np.median(now - before).clip(max=_LONGEST_LAST_FRAME_MS))
     count = -(-end_ms // STEP_MS)
     times = STEP_MS * (np.arange(count) + 0.5)
-    visible = ~to_mask(to_samples(measured.damaged, count), count) & (times >= before[0])
+    covering = np.searchsorted(before, times, "right") - 1
+    tracked = (covering >= 0) & (times <= now[covering] + _LONGEST_LAST_FRAME_MS)
+    visible = tracked & ~to_mask(to_samples(measured.damaged, count), count)
     starts, lengths = arrays["scenes"].T
     first_steps, first_rows = np.searchsorted(now, starts), lengths.cumsum() - lengths
     shots = cut.cumsum()[first_steps]
@@ -50,7 +56,8 @@ def assemble(measured: Measurements, size: tuple[int, int]) -> Tracks:
             Person(
                 resample(times, now, hands, default=1.5),
                 {hand: movement_of(sums[:, sides].sum(axis=1)) for hand, sides in SIDES.items()},
-                parts[shown] / np.array(size, np.float32),
+                np.where(tracked[:, None, None], parts[shown] / np.array(size, np.float32), np.nan),
+                np.column_stack([visible, visible]),
                 bool(arrays["in_colour"].mean() >= 0.5),
             )
         )

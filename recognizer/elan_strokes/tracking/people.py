@@ -23,20 +23,15 @@ class Body(NamedTuple):
     face_y: float
 
 
-def liveliness(motion: Motion, scene: range, earlier: Array | None) -> Array:
-    """How often each cell changes. A quiet scene says little, so it keeps most of the earlier map."""
+def liveliness(motion: Motion, scene: range) -> Array:
+    """How often each cell changes."""
     lag = min(motion.frames_in(_LAG), len(scene) - 1)
     pairs = [i for i in scene[lag :: motion.frames_in(0.32)] if not motion.jumps[i - lag + 1 : i + 1].any()]
     changes = [motion.change(index, index - lag) for index in pairs]
     own = np.zeros(motion.changes.shape[1:], np.float32)
     for change in changes:
         own += (change > max(4, 3 * np.median(change))) / len(changes)
-    if earlier is None:
-        return own
-    evidence = float(own.sum()) * len(scene) / motion.frames_in(10)
-    share = evidence / (evidence + 0.5 * float(earlier.sum()) + 1e-6)
-    mixed: Array = share * own + (1 - share) * earlier
-    return mixed
+    return own
 
 
 def find_bodies(lively: Array, steady_skin: Array) -> list[Body]:

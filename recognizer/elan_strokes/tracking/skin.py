@@ -16,8 +16,6 @@ from elan_strokes.video.source import Video
 
 _BINS = (8, 64, 64)
 COLOURS = int(np.prod(_BINS))
-_MEMORY = 0.9
-"""The weight that earlier chunks keep with each new one."""
 
 
 def colour_codes(yuv: Array) -> Array:
@@ -64,9 +62,9 @@ def skin_in(video: Video, region: Region, size: tuple[int, int]) -> Array:
     return table
 
 
-def count_colours(motion: Motion, earlier: Array | None) -> Array:
+def count_colours(motion: Motion) -> Array:
     """Two rows of counts: of the colours that move fast, and of all colours."""
-    counts = np.zeros((2, COLOURS), np.float32) if earlier is None else _MEMORY * earlier
+    counts = np.zeros((2, COLOURS), np.float32)
     lag = motion.frames_in(0.08)
     for index in range(lag, len(motion.frames) - lag, motion.frames_in(0.32)):
         if not motion.jumps[index - lag + 1 : index + lag + 1].any():

@@ -29,6 +29,8 @@ class Movement:
     """How much moves, times its speed squared. The two hands add up to both."""
     energy_y: Array
     """Where that motion is, below the top of the head."""
+    reshaping: Array
+    """How fast the hand's parts move against each other, as when it turns or its fingers bend."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,11 @@ class Person:
     movement: dict[Hand, Movement]
     in_picture: Array
     """(time, part, xy) in fractions of the picture: the two hands, then the face. NaN where hidden."""
+    seen: Mask
+    """(time, hand): False where the hand was lost, so that nothing is known of its movement.
+
+    A hand that only rests out of sight counts as seen, since it is known not to gesture.
+    """
     in_colour: bool
     """Without colour a hand is lost when it rests, and may come back as the other one."""
 
@@ -53,7 +60,7 @@ class Tracks:
     people: tuple[Person, ...]
     """From the picture's left. There is at least one, who never moves if nobody was found."""
     visible: Mask
-    """False before the first frame and in damaged stretches."""
+    """False before the first frame, in damaged stretches, and in those that are not tracked yet."""
     end_ms: int
     damaged: tuple[Span, ...]
     corners: Array | None
