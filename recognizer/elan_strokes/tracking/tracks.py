@@ -49,6 +49,8 @@ class Person:
     """
     in_colour: bool
     """Without colour a hand is lost when it rests, and may come back as the other one."""
+    fingers: Array | None = None
+    """(time, hand, fingertip, xy) from the wrist, in body widths. Only keypoints show them."""
 
     @property
     def is_motionless(self) -> bool:
