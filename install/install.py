@@ -80,7 +80,7 @@ def offer_command(command, link):
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(command)
     found = shutil.which(NAME)
-    if found and Path(found).samefile(command):
+    if found and Path(found).resolve() == command.resolve():
         print(f"In a terminal, the command is {NAME}.")
         return
     folder = link.parent if link.is_symlink() and link.resolve() == command else command.parent

@@ -1,8 +1,7 @@
-"""Writing files so that a failure loses nothing."""
+"""Telling files apart, and writing them so that a failure loses nothing."""
 
 import os
 import shutil
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +10,18 @@ from pathlib import Path
 from elan_strokes.core.errors import StrokesError
 
 AnyPath = str | os.PathLike[str]
+
+
+def same_file(one: Path, other: Path) -> bool:
+    """Whether two paths lead to one file, which need not exist yet.
+
+    WebDAV and sshfs drives give every file the inode 0 (cpython#78116), so there only the paths can tell.
+    """
+    with suppress(OSError):
+        first, second = one.stat(), other.stat()
+        if first.st_ino and second.st_ino:
+            return os.path.samestat(first, second)
+    return Path(os.path.realpath(one)) == Path(os.path.realpath(other))
 
 
 def check_writable(path: Path, *, overwrite: bool) -> None:
@@ -22,7 +33,10 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
             raise StrokesError(f"{path} exists already: choose another name, or add --overwrite.")
         if path.exists() and not os.access(path, os.W_OK):
             raise StrokesError(f"{path} is read-only: choose another output.")
-        tempfile.TemporaryFile(dir=path.parent).close()
+        # Not tempfile, which takes Windows' refusal for a name clash and tries 2**31 times (cpython#66305).
+        trial = _temporary_beside(path)
+        trial.open("xb").close()
+        trial.unlink()
 
 
 @contextmanager
@@ -31,7 +45,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
     A file that is replaced keeps its permissions, so that a private one stays private.
     """
-    temporary = path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
+    temporary = _temporary_beside(path)
     with _explained(path):
         try:
             if path.exists():
@@ -50,6 +64,10 @@ def write_atomically(path: Path, content: bytes) -> None:
         file.write(content)
         file.flush()
         os.fsync(file.fileno())  # or a power cut could leave an empty file in place of the old one
+
+
+def _temporary_beside(path: Path) -> Path:
+    return path.with_name(f".{uuid.uuid4().hex}.part{path.suffix}")
 
 
 @contextmanager

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
+from elan_strokes.core.files import same_file
+
 _NOT_VIDEO = (".wav", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".flac", ".wma", ".jpg", ".jpeg", ".png")
 
 
@@ -44,7 +46,9 @@ class MediaLink:
         if not video.is_file() or not (self.is_named(video.name) or self.is_named(video.resolve().name)):
             return False
         found = list(filter(None, map(_existing, self._candidates())))
-        return any(path.samefile(video) and path.stat().st_size == found[0].stat().st_size for path in found)
+        return any(
+            same_file(path, video) and path.stat().st_size == found[0].stat().st_size for path in found
+        )
 
     def _candidates(self) -> Iterator[Path]:
         absolute = _spellings(self.url)

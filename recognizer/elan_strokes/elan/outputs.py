@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.files import check_writable
+from elan_strokes.core.files import check_writable, same_file
 from elan_strokes.elan.parameters import FILES
 from elan_strokes.elan.request import Request
 
@@ -29,7 +29,7 @@ def check_outputs(request: Request) -> None:
             raise StrokesError(f"The output {path} names no folder: {mend}.")
         try:
             for other, other_path in taken.items():
-                if _same_file(path, other_path):
+                if same_file(path, other_path):
                     raise StrokesError(f"The output {path.name} is also given as {other}: {mend}.")
             if not path.parent.is_dir():
                 raise StrokesError(f"The folder of the output is missing ({path.parent}): {mend}.")
@@ -53,15 +53,8 @@ def remove_empty_outputs(request: Request) -> None:
     inputs = request.paths("input").values()
     for path in request.paths("output").values():
         with suppress(OSError):
-            if path.is_file() and not path.stat().st_size and not any(_same_file(path, p) for p in inputs):
+            if path.is_file() and not path.stat().st_size and not any(same_file(path, p) for p in inputs):
                 path.unlink()
-
-
-def _same_file(one: Path, other: Path) -> bool:
-    try:
-        return one.samefile(other)
-    except OSError:
-        return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _may_replace(name: str, path: Path) -> bool:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.files import AnyPath, check_writable, replacing
+from elan_strokes.core.files import AnyPath, check_writable, replacing, same_file
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.timeline import clock
 from elan_strokes.pipeline.detection import Detection
@@ -27,7 +27,7 @@ _REACH_MS = 4000
 def check_overlay(path: Path, video: Path, *, overwrite: bool) -> None:
     if path.suffix.lower() != ".mp4":
         raise StrokesError(f"The overlay cannot go to {path}: end its name in .mp4.")
-    if path.exists() and video.exists() and path.samefile(video):
+    if same_file(path, video):
         raise StrokesError(f"The overlay would replace the recording {video.name}: choose another name.")
     check_writable(path, overwrite=overwrite)
 
