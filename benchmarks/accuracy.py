@@ -13,7 +13,7 @@ import numpy as np
 
 from cases import print_header, print_row, read_cases
 from elan_strokes import Settings
-from elan_strokes.annotations.labels import unmark
+from elan_strokes.annotations.marks import unmark
 from elan_strokes.annotations.scores import cut_into_blocks, score
 from elan_strokes.core.arrays import runs, smooth
 from elan_strokes.core.timeline import Cover, intersect, subtract

@@ -5,7 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from elan_strokes.annotations.examples import read_examples
-from elan_strokes.annotations.labels import mark, phase_of
+from elan_strokes.annotations.labels import phase_of
+from elan_strokes.annotations.marks import mark, write_marks
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span, shift, subtract, total
 from elan_strokes.documents.eaf import Document
@@ -111,7 +112,8 @@ def test_three_rounds_of_our_own_output(kind):
         *(Span(p.start, p.end, first.shared_label) for p in proposals[:15]),
     )
     assert second.others == first.others
-    assert "15 accepted in reviewed time, 5 replaced" in second.description
+    assert "15 accepted as proposed. " in second.description
+    assert "did not touch: 5, replaced" in second.description
 
     third = read_examples([*second.kept, *proposals[15:]], (), chosen)
     assert (third.strokes, third.others) == (second.strokes, second.others)
@@ -181,7 +183,7 @@ def test_what_is_kept_fits_one_tier_and_reads_the_same_again(annotations, review
         return
     assert all(before.end <= after.start for before, after in pairwise(first.kept))
     assert total(subtract([span for span in annotations if "[" not in span.label], first.kept)) == 0
-    again = read_examples(first.kept, reviewed, chosen)
+    again = read_examples(write_marks(first.kept, first.made), reviewed, chosen)
     assert (again.kept, again.strokes, again.others) == (first.kept, first.strokes, first.others)
 
 

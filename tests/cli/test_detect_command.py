@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from documents_for_tests import SCENE, copy_of_video, rows_of, run, write_document
-from elan_strokes.annotations.labels import is_marked, unmark
+from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.annotations.scores import score
 from elan_strokes.core.timeline import Span, intersect, shift
 from elan_strokes.demo.figure import Scene

@@ -10,7 +10,7 @@ import pytest
 from lxml import etree
 
 from documents_for_tests import SCENE, copy_of_video, rows_of, run, write_document
-from elan_strokes.annotations.labels import is_marked
+from elan_strokes.annotations.marks import is_marked
 from elan_strokes.core.timeline import Span
 from elan_strokes.corpus import batch, cluster
 from elan_strokes.corpus.batch import run_batch

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from elan_host import Host
-from elan_strokes.annotations.labels import is_marked, unmark
+from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.cli.main import main
 from elan_strokes.core.timeline import Span, shift
 from elan_strokes.demo.figure import Scene, write_video
@@ -46,6 +46,10 @@ def first_tier(run):
     return next(iter(run.tiers.values()))
 
 
+def bare(spans):
+    return [Span(span.start, span.end, unmark(span.label)) for span in spans]
+
+
 def share_found(tier, strokes):
     return sum(any(is_marked(s.label) and s.overlap(stroke) for s in tier) for stroke in strokes) / len(
         strokes
@@ -74,13 +78,14 @@ def test_three_rounds_with_partial_corrections(host, video):
     corrected = sorted([*(s for s in tier if s != rejected and not s.overlap(redrawn)), redrawn])
     again = {"reviewed_tier": reviewed, "output_tier": first.output, "curves": curves}
     tier = first_tier(host.run(video, training_tier=corrected, **again))
-    mine = [*STROKES[:3], Span(accepted.start, accepted.end, unmark(accepted.label)), redrawn]
-    assert [span for span in tier if not is_marked(span.label)] == mine
+    assert next(span for span in tier if span.start == accepted.start).label.startswith("stroke [accepted")
+    mine = [*STROKES[:3], Span(accepted.start, accepted.end, "stroke"), redrawn]
+    assert bare(span for span in tier if not is_marked(span.label)) == mine
     assert not any(span.overlap(rejected) for span in tier)
     assert any(is_marked(span.label) for span in tier)
 
     # Its own guesses teach it nothing, so a round without corrections changes nothing.
-    assert first_tier(host.run(video, training_tier=tier, **again)) == tier
+    assert bare(first_tier(host.run(video, training_tier=tier, **again))) == bare(tier)
     assert set(video.parent.iterdir()) == {video, first.output, curves}
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from elan_strokes import Settings, Span, StrokesError, Tier, detect, evaluate
-from elan_strokes.annotations.labels import is_marked, unmark
+from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.annotations.scores import score
 from elan_strokes.core.timeline import Cover, MediaOffset, intersect, shift, subtract, total
 from elan_strokes.demo.figure import Scene, write_video
@@ -157,7 +157,9 @@ def test_an_unmistakable_offset_is_adopted_only_without_a_document(video):
     kept = run(video, examples)
     assert kept.offset == ZERO
     assert any("media_offset" in warning and "would fit" in warning for warning in kept.warnings)
-    assert run(video, examples[:6], linked=None).offset.milliseconds == 0
+    assert run(video, examples, linked=None).quality is None
+    with pytest.raises(StrokesError, match=r"offset is not known.*media_offset"):
+        run(video, examples[:6], linked=None)
 
 
 @pytest.mark.parametrize("phase", ["preparation", "stroke", "hold", "retraction"])
@@ -173,10 +175,9 @@ def test_no_offset_is_adopted_in_a_looped_video(tmp_path):
         for time in range(0, 90_000, 100):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(scene.draw(time % 30_000, (192, 144)))))
         container.mux(stream.encode())
-    for by in (0, -3000):
-        assert (
-            run(tmp_path / "loop.mp4", shift(scene.strokes()[2:], by), linked=None).offset.milliseconds == 0
-        )
+    assert run(tmp_path / "loop.mp4", scene.strokes()[2:], linked=None).offset.milliseconds == 0
+    with pytest.raises(StrokesError, match="offset is not known"):
+        run(tmp_path / "loop.mp4", shift(scene.strokes()[2:], -3000), linked=None)
 
 
 def test_a_typed_offset_wins_with_a_warning(video):

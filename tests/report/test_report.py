@@ -8,7 +8,7 @@ import pytest
 
 from documents_for_tests import run, write_document
 from elan_strokes import Quality, Settings, Span, StrokesError, Tier, detect
-from elan_strokes.annotations.labels import mark, unmark
+from elan_strokes.annotations.marks import mark, unmark
 from elan_strokes.core.results import Curves
 from elan_strokes.core.timeline import MediaOffset, clock, shift
 from elan_strokes.demo.figure import Scene, write_video
@@ -73,9 +73,9 @@ def test_the_report_tells_of_the_run_and_keeps_labels_as_text(report, detection)
     assert page.xpath("//meta[@http-equiv]/@content")[0].startswith("default-src 'none';")
     assert str(detection.video.parent) not in report.read_text(encoding="utf-8")
     methods = text_of(page, "methods")
-    assert "the right hand of one of the 2 people" in methods
-    assert "given 9 annotated strokes" in methods
-    assert f"overlapped {detection.quality.found:.0%} of the 9 held-out examples" in methods
+    assert "the right hand of person 2 of the 2" in methods
+    assert "from 9 strokes in this recording (9 made by hand)" in methods
+    assert f"overlapped {detection.quality.found:.0%} of the 9 held-out strokes" in methods
     sizes = [int(cell) for cell in page.xpath("//details//td[1]/text()")]
     assert len(sizes) > 2
     assert sizes == sorted(quality.strokes for quality in detection.learning_curve())
@@ -124,7 +124,6 @@ def test_a_chart_below_chance_and_without_kappa(detection, tmp_path, monkeypatch
     assert "-0.50" in page.xpath("//svg/text/text()")
     assert [len(line.findall("circle")) for line in page.xpath("//svg/g")] == [2, 1, 1]
     assert all(15 <= float(y) <= 240 for y in page.xpath("//circle/@cy"))
-    assert "false alarms were not measured" in text_of(page, "methods")
 
 
 def test_the_timeline_zooms_moves_and_reads_out(report, detection):
@@ -172,7 +171,9 @@ def test_an_hour_is_a_small_page_that_zooms_to_a_stroke(detection, tmp_path):
         for _ in range(6):
             page.mouse.dblclick(*point_at(page, 3_000_200))
         page.mouse.move(*point_at(page, 3_000_200))
-        assert "100% · Proposals: 00:50:00.000 to 00:50:00.400 beat [auto 90%]" in page.inner_text("#readout")
+        assert "100% · Proposals: 00:50:00.000 to 00:50:00.400 »beat [auto 90%]" in page.inner_text(
+            "#readout"
+        )
 
 
 def test_the_command_reports_on_the_papers_method(video, tmp_path, monkeypatch):

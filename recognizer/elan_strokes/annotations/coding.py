@@ -43,7 +43,7 @@ def interpret(spans: list[Span], stroke_labels: Sequence[str]) -> tuple[Kind, di
                 f"No annotation is labelled {' or '.join(map(repr, stroke_labels))}: "
                 f"set stroke_labels to some of {listed(labels, 20)}."
             )
-    elif {span.label for span in spans} == {REVIEW}:
+    elif {span.label.rstrip(" 0123456789") for span in spans} == {REVIEW}:
         raise StrokesError("The training tier holds stretches to review: choose the tier with your strokes.")
     elif _are_phases(labels):
         kind, roles = "phases", {label: _role_among_phases(label) for label in labels}

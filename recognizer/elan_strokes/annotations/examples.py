@@ -1,24 +1,38 @@
 """Reading a training tier as its author meant it. docs/tiers.md gives the rules."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from elan_strokes.annotations.coding import Kind, blanks_beside_labels, interpret
-from elan_strokes.annotations.labels import fold, is_marked, listed, unmark
+from elan_strokes.annotations.labels import REVIEW, fold, listed
+from elan_strokes.annotations.marks import read_marks
+from elan_strokes.core.results import Made
 from elan_strokes.core.timeline import Cover, Span, subtract, union
+
+NO_STROKES = "no strokes"
+"""On a reviewed tier, this label confirms that a stretch is rightly empty."""
+
+_LONGEST_REJECTION_MS = 4000
+"""Time that was cleared of many proposals at once may well hold strokes."""
 
 
 @dataclass(frozen=True)
 class Examples:
-    """A training tier, read. All spans are sorted and do not overlap."""
+    """A training tier, read. All spans are sorted, do not overlap, and are without marks."""
 
     kept: tuple[Span, ...]
-    """The user's annotations and the accepted proposals, for the output tier. Propose nothing over them."""
+    """The user's annotations and the proposals that they took over. Propose nothing over them."""
+    made: Mapping[Span, Made]
+    """For each of `kept`."""
     strokes: tuple[Span, ...]
     others: tuple[Span, ...]
     """Known non-strokes, with their labels."""
     unclear: tuple[Span, ...]
     """Kept, but neither a stroke nor known not to be one."""
+    rejected: tuple[Span, ...]
+    """Time from which the user removed proposals. Propose nothing there."""
     reviewed: tuple[Span, ...]
     """The time that the user has checked."""
     certain: tuple[Span, ...]
@@ -28,21 +42,45 @@ class Examples:
     shared_label: str
     """What stands before a proposal's mark."""
     description: str
+    stretches: tuple[Span, ...] = ()
+    """The reviewed tier's own annotations."""
+    round: int | None = None
+    """How many runs led to this tier, by its proposals' marks. None if it shows no trace of any."""
+    tier: str = ""
+    participant: str = ""
 
-    def within(self, reviewed: Sequence[Span], hidden: Sequence[Span]) -> "Examples":
+    @property
+    def false_alarms(self) -> list[Span]:
+        """The rejected time that is known to be no stroke."""
+        return [span for span in self.rejected if span.duration <= _LONGEST_REJECTION_MS]
+
+    @property
+    def reviewed_round(self) -> int:
+        """The last run whose stretches to review were copied to the reviewed tier."""
+        labels = (re.fullmatch(rf"{REVIEW} (\d{{1,6}})", fold(span.label)) for span in self.stretches)
+        return max((int(label[1]) for label in labels if label), default=0)
+
+    @property
+    def next_round(self) -> int:
+        return 1 + max(self.round or 0, self.reviewed_round)
+
+    def within(self, reviewed: Sequence[Span], hidden: Sequence[Span] = ()) -> "Examples":
         """As if just that time had been reviewed, and the hidden time never annotated."""
-        kept, strokes, others, unclear = (
-            tuple(subtract(spans, hidden)) for spans in (self.kept, self.strokes, self.others, self.unclear)
+        cover = Cover(hidden)
+        made = {piece: self.made[span] for span in self.kept for piece in cover.outside(span)}
+        parts = (
+            tuple(subtract(spans, hidden))
+            for spans in (self.strokes, self.others, self.unclear, self.rejected)
         )
-        checked, certain = tuple(reviewed), tuple(subtract(reviewed, unclear))
+        checked, certain = tuple(reviewed), tuple(subtract(reviewed, self.unclear))
         return replace(
             self,
-            kept=kept,
-            strokes=strokes,
-            others=others,
-            unclear=unclear,
+            **dict(zip(("strokes", "others", "unclear", "rejected"), parts, strict=True)),  # type: ignore[arg-type]
+            kept=tuple(made),
+            made=made,
             reviewed=checked,
             certain=certain,
+            stretches=checked,
         )
 
 
@@ -50,27 +88,62 @@ def read_examples(
     annotations: Iterable[Span], reviewed: Iterable[Span] = (), stroke_labels: Sequence[str] = ()
 ) -> Examples:
     """Sort a tier's annotations into strokes and known non-strokes, leaving out the machine's guesses."""
-    checked = union(reviewed)
-    own, accepted, guesses = _by_author(annotations, Cover(checked))
-    kept = without_overlaps([*own, *subtract(accepted, own)])
+    stretches = tuple(sorted(reviewed))
+    checked = union(stretches)
+    found = read_marks((span for span in annotations if span.end > max(0, span.start)), checked)
+    own = {replace(span, start=max(0, span.start)): made for span, made in found.own.items()}
+    by_hand, edited, accepted = (
+        [span for span in own if own[span] == made] for made in ("hand", "edited", "accepted")
+    )
+    taken_over = subtract([*edited, *subtract(accepted, edited)], by_hand)
+    kept = without_overlaps([*by_hand, *taken_over])
     kind, roles, shared_label = interpret(kept, stroke_labels)
     if roles[""] != "stroke":
-        # Without its mark an unlabelled proposal would not read as a stroke here, so it needs the label.
-        nameless = Cover(subtract((span for span in accepted if not span.label), own))
+        # Without a label, a proposal would not read as a stroke here.
+        nameless = Cover(span for span in taken_over if not span.label)
         kept = [replace(span, label=shared_label) if nameless.overlap(span) else span for span in kept]
         kind, roles, shared_label = interpret(kept, stroke_labels)
 
-    fillers = set() if kind == "examples" else blanks_beside_labels(kept, roles)
+    fillers = set() if kind == "examples" else blanks_beside_labels(kept, roles).difference(taken_over)
     strokes, others, unclear = (
         tuple(span for span in kept if ("unclear" if span in fillers else roles[span.label.strip()]) == role)
         for role in ("stroke", "other", "unclear")
     )
-    # A guess that only reaches into reviewed time was neither accepted nor deleted.
-    certain = subtract(checked, [*subtract(guesses, kept), *unclear])
-    description = _describe(kind, strokes, others, unclear, len(accepted), len(guesses))
+    remarked = without_overlaps(subtract(found.remarked, kept))
+    kept, unclear = sorted([*kept, *remarked]), tuple(sorted([*unclear, *remarked]))
+    from_machine, changed = Cover(taken_over), Cover(edited)
+    made: dict[Span, Made] = {
+        span: "hand" if not from_machine.overlap(span) else "edited" if changed.overlap(span) else "accepted"
+        for span in kept
+    }
+    traces = taken_over or found.proposals or found.remarked
     return Examples(
-        tuple(kept), strokes, others, unclear, tuple(checked), tuple(certain), kind, shared_label, description
+        kept=tuple(kept),
+        made=made,
+        strokes=strokes,
+        others=others,
+        unclear=unclear,
+        rejected=tuple(found.rejected),
+        reviewed=tuple(checked),
+        # A guess that only reaches into reviewed time was neither accepted nor deleted.
+        certain=tuple(subtract(checked, [*subtract(found.proposals, kept), *unclear])),
+        kind=kind,
+        shared_label=shared_label,
+        description=_describe(kind, strokes, others, unclear, made, len(found.proposals), found.rejected),
+        stretches=stretches,
+        round=found.round if traces else None,
     )
+
+
+def by_whom(made: Iterable[Made]) -> str:
+    """Such as "5 made by hand, 12 accepted as proposed"."""
+    counts = Counter(made)
+    words: dict[Made, str] = {
+        "hand": "made by hand",
+        "edited": "edited from proposals",
+        "accepted": "accepted as proposed",
+    }
+    return ", ".join(f"{counts[each]} {words[each]}" for each in words if counts[each])
 
 
 def without_overlaps(spans: Iterable[Span]) -> list[Span]:
@@ -99,29 +172,14 @@ def _untangle(spans: list[Span]) -> list[Span]:
     return sorted(placed)
 
 
-def _by_author(annotations: Iterable[Span], reviewed: Cover) -> tuple[list[Span], list[Span], list[Span]]:
-    """The user's own annotations, the accepted proposals without their marks, and the other proposals."""
-    own, accepted, guesses = [], [], []
-    for annotation in annotations:
-        span = replace(annotation, start=0) if annotation.start < 0 else annotation
-        if span.duration <= 0:
-            continue
-        if not is_marked(span.label):
-            own.append(span)
-        elif 2 * reviewed.overlap(span) > span.duration:
-            accepted.append(replace(span, label=unmark(span.label)))
-        else:
-            guesses.append(span)
-    return own, accepted, guesses
-
-
 def _describe(
     kind: Kind,
     strokes: Sequence[Span],
     others: Sequence[Span],
     unclear: Sequence[Span],
-    accepted: int,
-    dropped: int,
+    made: Mapping[Span, Made],
+    replaced: int,
+    rejected: Sequence[Span],
 ) -> str:
     how = {
         "examples": "taking every annotation",
@@ -130,10 +188,14 @@ def _describe(
     }[kind]
     count = f"{len(strokes)} example stroke{'' if len(strokes) == 1 else 's'}"
     sentences = [f"{count}, {how}: {listed(s.label for s in strokes)}." if strokes else "No example strokes."]
+    if any(made[span] != "hand" for span in strokes):
+        sentences.append(f"Of these: {by_whom(made[span] for span in strokes)}.")
     if others:
         sentences.append(f"Taken as non-strokes: {listed(span.label for span in others)}.")
     if unclear:
         sentences.append(f"Kept, but not learnt from: {listed(span.label for span in unclear)}.")
-    if accepted or dropped:
-        sentences.append(f"Earlier proposals: {accepted} accepted in reviewed time, {dropped} replaced.")
+    if replaced:
+        sentences.append(f"Earlier proposals that you did not touch: {replaced}, replaced.")
+    if rejected:
+        sentences.append(f"Places where you removed proposals: {len(rejected)}, left free.")
     return " ".join(sentences)

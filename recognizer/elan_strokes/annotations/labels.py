@@ -1,4 +1,4 @@
-"""What a single label says: a proposal's mark, a gesture phase, a gesture type."""
+"""What a single label says: a gesture phase, or a gesture type."""
 
 import re
 import unicodedata
@@ -8,8 +8,6 @@ from functools import lru_cache
 
 REVIEW = "review"
 """The label of a stretch to review next."""
-
-_MARK = re.compile(r"\[auto\s*\d{1,3}\s*%\]\s*\Z", re.IGNORECASE)
 
 # English, German, Dutch, French, Spanish, Portuguese, Italian, Polish, Russian, Chinese, Japanese.
 # The order decides a label of several words: a "post-stroke hold" is a hold.
@@ -49,21 +47,6 @@ _NOT_QUITE = {"no", "non", "not", "pre", "post", "kein", "keine", "geen", "pas",
 _DENIAL = re.compile(
     r"(no|non|not|keine?|geen|pasde|sin|sem)a?(gest\w*|gebaar|mo[uv]\w*ment\w*|motion|bewegung)"
 )
-
-
-def mark(label: str, confidence: float) -> str:
-    """A proposal's label, as in `stroke [auto 87%]`. The confidence runs from 0 to 1."""
-    return f"{label.strip()} [auto {round(100 * confidence)}%]".lstrip()
-
-
-def is_marked(label: str) -> bool:
-    return _MARK.search(label) is not None
-
-
-def unmark(label: str) -> str:
-    while found := _MARK.search(label):
-        label = label[: found.start()].rstrip()
-    return label
 
 
 def fold(label: str) -> str:

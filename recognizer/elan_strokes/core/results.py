@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 
+Made = Literal["hand", "edited", "accepted"]
+"""How an annotation became the user's: made by hand, or a proposal that they changed or left as it was."""
+
+
 @dataclass(frozen=True)
 class Stroke:
     """One stroke of the output tier. Lengths are in body widths, so that resolution does not matter."""
@@ -30,6 +34,8 @@ class Stroke:
     peak_time: int | None
     size: float | None
     """The diagonal of the box around the hand's path."""
+    made: Made | None = None
+    """None for a proposal."""
 
 
 @dataclass(frozen=True)

@@ -85,6 +85,14 @@ class Settings:
         kind="integer",
         limits=(0, 100),
     )
+    marks: Literal["keep", "remove"] = _setting(
+        "keep",
+        "Marks on finished strokes",
+        "Proposals that you took over say [edited] or [accepted], so that reports and tables can tell them "
+        "from your own work. With remove, the new tier has bare labels, and later runs count all as yours.",
+        kind="choice",
+        choices=("keep", "remove"),
+    )
     stroke_labels: tuple[str, ...] = _setting(
         (),
         "Labels that mean a stroke",

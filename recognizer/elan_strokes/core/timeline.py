@@ -37,6 +37,8 @@ class MediaOffset:
     milliseconds: int
     reason: str
     """Completes the sentence "Media offset: 2000 ms, ...", as in "read from talk.eaf"."""
+    fitted: bool = False
+    """Whether it was worked out from the examples."""
 
 
 def unused_name(wanted: str, taken: Container[str]) -> str:

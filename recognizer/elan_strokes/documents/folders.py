@@ -26,6 +26,8 @@ class AnnotatedTier:
     video: Path
     offset: MediaOffset
     examples: Examples
+    cameras: tuple[Path, ...]
+    """All the videos of its document."""
 
 
 def files_below(
@@ -89,7 +91,8 @@ def annotated_tiers(
                     continue
                 if examples.kept:
                     video, offset = choose_video(path, document.videos, examples.strokes, fit)
-                    found = AnnotatedTier(f"{tier} in {path.name}", video, offset, examples)
+                    cameras = tuple(filter(None, (link.locate() for link in document.videos)))
+                    found = AnnotatedTier(f"{tier} in {path.name}", video, offset, examples, cameras)
                     recordings.setdefault((video.resolve(), examples.kept), found)
         except StrokesError as error:
             problems.append(str(error))

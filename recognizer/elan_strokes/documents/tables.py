@@ -11,7 +11,8 @@ from pathlib import Path
 
 import chardet
 
-from elan_strokes.annotations.labels import fold, mark
+from elan_strokes.annotations.labels import fold
+from elan_strokes.annotations.marks import mark
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span
 from elan_strokes.documents import columns, headings

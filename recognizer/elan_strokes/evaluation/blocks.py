@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from elan_strokes.annotations.labels import is_marked, unmark
+from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.annotations.scores import cut_into_blocks
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import AnyPath

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from elan_strokes.annotations.examples import Examples, read_examples
-from elan_strokes.annotations.labels import fold, is_marked, phase_of, unmark
+from elan_strokes.annotations.labels import fold, phase_of
+from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.annotations.scores import Score, score
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span, intersect, subtract, union

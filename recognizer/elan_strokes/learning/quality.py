@@ -1,13 +1,14 @@
 """How good a result is likely to be: the user's examples are held out in blocks, and found again."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit, logit
 
 from elan_strokes.annotations.scores import FRAME_MS, score
-from elan_strokes.core.arrays import Array, means, runs
+from elan_strokes.core.arrays import Array, Mask, means, runs
 from elan_strokes.core.results import Quality
 from elan_strokes.core.timeline import Span
 from elan_strokes.learning.learner import Learner, Prediction
@@ -17,7 +18,7 @@ from elan_strokes.tracking.tracks import to_mask
 
 FEWEST_EXAMPLES = 8
 _BLOCKS = 3
-_USUAL_CALIBRATION = np.array([0.6, -0.15])
+USUAL_CALIBRATION = np.array([0.6, -0.15])
 """Slope and constant from a proposal's strength to its confidence, as on the benchmark cases."""
 
 
@@ -33,16 +34,28 @@ class Trial:
         return result.clip(0.01, 0.99)
 
 
-def hold_out(learner: Learner, targets: Targets, own: int, share: float | None = None) -> Trial:
-    """Test on the first `own` samples, the rest being other recordings. Learn from a `share` of the examples.
+@dataclass(frozen=True)
+class Experiment:
+    """What a held-out test needs."""
+
+    learner_for: Callable[[Targets], Learner]
+    """Chooses person and hand too, from those targets alone."""
+    targets: Targets
+    blind: Mask
+    """Over the user's own recording, which comes first: where no proposal has shaped the annotations."""
+
+
+def hold_out(experiment: Experiment, share: float | None = None) -> Trial:
+    """Find the strokes that were made by hand again. Learn from a `share` of the other examples.
 
     Each block is found by a learner that chose everything, its settings too, without that block.
     """
-    mine = targets.without(own, len(targets))
+    targets, own = experiment.targets, len(experiment.blind)
+    blind = np.pad(experiment.blind, (0, len(targets) - own))
+    mine = replace(targets, strokes=targets.strokes[means(~blind, targets.strokes) == 0])
     if len(mine.strokes) < FEWEST_EXAMPLES:
-        return Trial(None, _USUAL_CALIBRATION)
-    complete = learner.complete(targets)
-    complete[own:] = False
+        return Trial(None, USUAL_CALIBRATION)
+    complete = experiment.learner_for(targets).complete(targets) & blind
     last = np.flatnonzero(complete | mine.truth)[-1] + 1
     found, strength, learnt_from = [], [], []
     for start, end in pairwise([0, *mine.block_edges(_BLOCKS), last]):
@@ -51,14 +64,14 @@ def hold_out(learner: Learner, targets: Targets, own: int, share: float | None =
         learnt_from.append(max(1, round((share or 1) * len(left))))
         if learnt_from[-1] < len(left):
             training = training.without(left[learnt_from[-1], 0], own)
-        prediction = learner.learn(training, start, end)
+        prediction = experiment.learner_for(training).learn(training, start, end)
         strokes = prediction.strokes.clip(start, end)
         found.append(strokes[strokes[:, 1] - strokes[:, 0] > 2])
         strength.append(_strengths(prediction, found[-1]))
     proposals = np.concatenate(found)
     touched = means(to_mask(proposals, len(targets)), mine.strokes) > 0
     kappa = event_f1 = None
-    calibration = _USUAL_CALIBRATION
+    calibration = USUAL_CALIBRATION
     # Where only the examples are known, a false alarm cannot be told from a stroke that was left out.
     scored = mine.strokes[mine.follow(complete)]
     if len(scored) >= 0.75 * FEWEST_EXAMPLES:
@@ -73,9 +86,9 @@ def hold_out(learner: Learner, targets: Targets, own: int, share: float | None =
     return Trial(Quality(count, float(touched.mean()), kappa, event_f1), calibration)
 
 
-def learning_curve(learner: Learner, targets: Targets, own: int) -> list[Quality]:
+def learning_curve(experiment: Experiment) -> list[Quality]:
     """The quality when ever more of the examples outside each block are learnt from."""
-    trials = (hold_out(learner, targets, own, share) for share in (0.15, 0.3, 0.5, 0.75, 1))
+    trials = (hold_out(experiment, share) for share in (0.15, 0.3, 0.5, 0.75, 1))
     return list({trial.quality.strokes: trial.quality for trial in trials if trial.quality}.values())
 
 

@@ -13,10 +13,12 @@ from elan_strokes.core.results import Quality, Stroke
 from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import MediaOffset, Span, Tier
 from elan_strokes.learning.quality import learning_curve
+from elan_strokes.pipeline.experiments import Learners
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method, method_for
+from elan_strokes.pipeline.pairing import check_pairing
 from elan_strokes.pipeline.preparing import prepare
-from elan_strokes.pipeline.proposing import Result, make_learner, propose
+from elan_strokes.pipeline.proposing import Result, propose
 from elan_strokes.pipeline.recording import Recording
 
 _TRACKING_SHARE = 0.93
@@ -56,8 +58,8 @@ class Detection:
 
     def learning_curve(self) -> list[Quality]:
         """Measure the quality again with ever more of the examples. This takes several times a rerun."""
-        learner, training = make_learner(self.recording, self.results[0].examples, self.subject, self.method)
-        return learning_curve(learner, training.targets, len(self.recording.tracks))
+        learners = Learners(self.recording, self.results[0].examples, self.method)
+        return learning_curve(learners.experiment(self.subject))
 
 
 def run(inputs: Inputs, progress: Progress = silent) -> Detection:
@@ -65,6 +67,7 @@ def run(inputs: Inputs, progress: Progress = silent) -> Detection:
     recording = prepare(inputs, method, part_of(progress, 0, _TRACKING_SHARE))
     progress(_TRACKING_SHARE, "Learning from the examples")
     subject = recording.subject_of(inputs.examples, inputs.settings)
+    check_pairing(recording, inputs.examples, subject, method)
     return Detection(
         recording, method, (propose(recording, inputs.examples, subject, method, inputs.taken_names),)
     )

@@ -1,14 +1,16 @@
 """The numbers that go with a result: each stroke's hand, speed and size, and the curves."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
 
+from elan_strokes.annotations.examples import Examples
+from elan_strokes.annotations.marks import Proposal
 from elan_strokes.core.arrays import Array, smooth
 from elan_strokes.core.results import Curves, Stroke
 from elan_strokes.core.timeline import Span
-from elan_strokes.pipeline.placing import Proposal
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.signals.subject import hand_of, right_shares
 from elan_strokes.tracking.tracks import HANDS, STEP_MS, Person
@@ -19,9 +21,9 @@ def _speeds(person: Person) -> Array:
 
 
 def measure_strokes(
-    recording: Recording, person: Person, examples: Sequence[Span], proposals: Sequence[Proposal]
+    recording: Recording, person: Person, examples: Examples, proposals: Sequence[Proposal]
 ) -> tuple[Stroke, ...]:
-    strokes: list[tuple[Span, float | None]] = [(span, None) for span in examples]
+    strokes: list[tuple[Span, float | None]] = [(span, None) for span in examples.strokes]
     strokes = sorted(
         [*strokes, *((each.span, each.confidence) for each in proposals)], key=lambda pair: pair[0]
     )
@@ -45,7 +47,8 @@ def measure_strokes(
         peak_time = int(np.clip(times[peak], span.start, span.end))
         hand = hand_of(share) if person.in_colour else None
         measured.append(Stroke(*known, source, confidence, hand, float(speeds[peak, side]), peak_time, size))
-    return tuple(measured)
+    made = (examples.made[span] if confidence is None else None for span, confidence in strokes)
+    return tuple(replace(stroke, made=by) for stroke, by in zip(measured, made, strict=True))
 
 
 def make_curves(recording: Recording, person: Person, probability: Array) -> Curves:

@@ -10,6 +10,7 @@ import numpy as np
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, named, part_of
 from elan_strokes.core.settings import DEFAULTS, Settings
+from elan_strokes.core.timeline import Span
 from elan_strokes.documents.folders import AnnotatedTier, annotated_tiers
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import OtherRecording, Recording
@@ -23,17 +24,14 @@ _BEFORE, _AFTER = 100, 7
 """Samples kept around the examples. After the last, the annotator may simply have stopped."""
 
 
-def find_other_tiers(video: Path, settings: Settings, warnings: list[str]) -> list[AnnotatedTier]:
-    """The tiers that `learn_from` names, but for those of this very video."""
+def find_other_tiers(
+    video: Path, strokes: Sequence[Span], settings: Settings, warnings: list[str]
+) -> list[AnnotatedTier]:
+    """The tiers that `learn_from` names, but for those of this very recording."""
     if not settings.learn_from:
         return []
     found = annotated_tiers(settings, partial(fit_of_examples, method=Method()), warnings.append)
-    # A copy counts too, or its annotations would be learnt and then "found".
-    tiers = [
-        tier
-        for tier in found
-        if not (video.samefile(tier.video) or filecmp.cmp(video, tier.video, shallow=False))
-    ]
+    tiers = [tier for tier in found if not _is_of(tier, video, strokes)]
     if not tiers:
         warnings.append(
             "learn_from holds no usable tier of another recording, so nothing was learnt from it."
@@ -72,3 +70,11 @@ def _prepare(tier: AnnotatedTier, most_samples: int, progress: Progress) -> Othe
     last = max(1, np.searchsorted(strokes[:, 1], start + most_samples)) - 1
     training = training.between(start, min(len(signals), strokes[last, 1] + _AFTER))
     return OtherRecording(tier.name, examples.shared_label, len(examples.strokes), training)
+
+
+def _is_of(tier: AnnotatedTier, video: Path, strokes: Sequence[Span]) -> bool:
+    """A copy or a second camera counts too, or the annotations would be learnt and then "found"."""
+    shared = {(s.start, s.end) for s in strokes} & {(s.start, s.end) for s in tier.examples.strokes}
+    return 2 * len(shared) > len(strokes) or any(
+        video.samefile(camera) or filecmp.cmp(video, camera, shallow=False) for camera in tier.cameras
+    )

@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
-from elan_strokes.annotations.labels import REVIEW, fold, phase_of
+from elan_strokes.annotations.labels import fold, phase_of
+from elan_strokes.annotations.marks import Proposal
 from elan_strokes.core.timeline import Cover, Span, intersect, subtract
 from elan_strokes.learning.learner import Learner, Prediction
 from elan_strokes.learning.phases import NOTHING, STROKE, UNKNOWN, phases_around
@@ -16,12 +17,6 @@ from elan_strokes.learning.training import TrainingSet
 from elan_strokes.pipeline.recording import Recording
 
 _SHORTEST_MS = 120
-
-
-@dataclass(frozen=True)
-class Proposal:
-    span: Span
-    confidence: float
 
 
 def in_free_time(found: Sequence[Span], strokes: Sequence[Span], free: Sequence[Span]) -> list[Span]:
@@ -98,7 +93,7 @@ def to_review(
     open_time = subtract(recording.seen, [*settled, *filter(near_settled.overlap, examples)])
     chance = np.where(recording.mask(examples), 1, prediction.probability[:count])
     stretches = review_next(chance, recording.samples([*examples, *found]), ~recording.mask(open_time), most)
-    return [replace(span, label=REVIEW) for span in intersect(recording.spans(stretches), open_time)]
+    return intersect(recording.spans(stretches), open_time)
 
 
 def _spellings(labels: Sequence[tuple[str, str]]) -> dict[str, str]:

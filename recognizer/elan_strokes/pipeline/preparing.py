@@ -19,7 +19,7 @@ def prepare(inputs: Inputs, method: Method, progress: Progress = silent) -> Reco
     stated = stated_offset(inputs.settings, inputs.linked, warnings)
     check_within(video, strokes, stated)
     method.check(inputs.examples)
-    other_tiers = find_other_tiers(video.path, inputs.settings, warnings)
+    other_tiers = find_other_tiers(video.path, strokes, inputs.settings, warnings)
 
     own_share = 1 / (1 + len(other_tiers))
     recording = Recording(video.path, track(video, method, part_of(progress, 0, own_share)))

@@ -3,23 +3,23 @@
 from collections.abc import Container
 from dataclasses import dataclass, replace
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from elan_strokes.annotations.examples import Examples
-from elan_strokes.annotations.labels import mark
+from elan_strokes.annotations.labels import REVIEW
+from elan_strokes.annotations.marks import Proposal, write_marks
 from elan_strokes.core.arrays import runs
 from elan_strokes.core.results import Curves, Quality, Stroke
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Tier, subtract, total, unused_name
 from elan_strokes.documents.names import REVIEW_NEXT
-from elan_strokes.learning.learner import Learner
-from elan_strokes.learning.quality import hold_out
-from elan_strokes.learning.training import TrainingSet
+from elan_strokes.learning.quality import USUAL_CALIBRATION, Trial, hold_out
 from elan_strokes.pipeline import summary
+from elan_strokes.pipeline.experiments import Learners
 from elan_strokes.pipeline.measures import make_curves, measure_strokes
 from elan_strokes.pipeline.methods import Method
-from elan_strokes.pipeline.placing import Proposal, in_free_time, other_phases, to_review, with_types
+from elan_strokes.pipeline.methods_section import methods_paragraph
+from elan_strokes.pipeline.placing import in_free_time, other_phases, to_review, with_types
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.signals.subject import Subject
 from elan_strokes.tracking.tracks import STEP_MS
@@ -41,14 +41,9 @@ class Result:
     quality: Quality | None
     summary: tuple[str, ...]
     warnings: tuple[str, ...]
-
-
-def make_learner(
-    recording: Recording, examples: Examples, subject: Subject, method: Method
-) -> tuple[Learner, TrainingSet]:
-    training = recording.training_set(examples, method.signals(recording.tracks, subject))
-    visible = np.pad(recording.tracks.visible, (0, len(training.signals) - len(recording.tracks)))
-    return method.learner(training.signals, visible), training
+    proposals: tuple[Proposal, ...]
+    """Of strokes and of other phases, in order and without marks."""
+    methods: str
 
 
 # One thread: the products are small, and their rounding must not depend on the number of cores.
@@ -59,16 +54,22 @@ def propose(
     subject: Subject,
     method: Method,
     taken_names: Container[str] = (),
+    *,
+    estimate: bool = True,
 ) -> Result:
-    """Learn from the examples, and propose strokes in the time that they leave free."""
+    """Learn from the examples, and propose strokes in the time that they leave free.
+
+    Without `estimate` it is several times quicker, and tells nothing of the quality.
+    """
     tracks, settings = recording.tracks, method.settings_for(subject)
     person, shown = tracks.people[subject.person - 1], recording.shown(examples.strokes)
     warnings = summary.on_unseen(recording, len(examples.strokes) - len(shown))
-    learner, training = make_learner(recording, examples, subject, method)
+    learners = Learners(recording, examples, method)
+    learner, training = learners.of(subject)
     prediction = learner.learn(training.targets, 0, len(tracks))
-    trial = hold_out(learner, training.targets, len(tracks))
+    trial = hold_out(learners.experiment(subject)) if estimate else Trial(None, USUAL_CALIBRATION)
 
-    free = subtract(recording.seen, [*examples.kept, *examples.reviewed])
+    free = subtract(recording.seen, [*examples.kept, *examples.reviewed, *examples.rejected])
     spans = in_free_time(recording.spans(prediction.strokes), examples.strokes, free)
     if person.is_motionless:
         spans = []
@@ -83,16 +84,23 @@ def propose(
         phases = other_phases(recording, training, learner, prediction, found, free)
     proposals = list(map(Proposal, found, trial.confidence(prediction, recording.samples(found)).tolist()))
 
-    marked = (replace(each.span, label=mark(each.span.label, each.confidence)) for each in proposals + phases)
-    tiers = [Tier(unused_name(settings.tier_name, taken_names), tuple(sorted([*examples.kept, *marked])))]
+    made = {} if settings.marks == "remove" else examples.made
+    marked = write_marks(examples.kept, made, proposals + phases, examples.rejected, examples.next_round)
+    tiers = [Tier(unused_name(settings.tier_name, taken_names), marked)]
     settled = [
         *examples.reviewed,
         *examples.others,
+        *examples.rejected,
         *recording.spans(runs(learner.complete(training.targets))),
     ]
     most = settings.review_next if method.follows_subject else 0
     if stretches := to_review(recording, prediction, examples.strokes, found, settled, most):
-        tiers.append(Tier(unused_name(tiers[0].name + REVIEW_NEXT, taken_names), tuple(stretches)))
+        tiers.append(
+            Tier(
+                unused_name(tiers[0].name + REVIEW_NEXT, taken_names),
+                tuple(replace(s, label=f"{REVIEW} {examples.next_round}") for s in stretches),
+            )
+        )
     if used := prediction.hyperparameters:
         settings = replace(
             settings, context_size=round(used.reach * STEP_MS), svm_c=used.c, svm_gamma=used.gamma
@@ -104,16 +112,18 @@ def propose(
         summary.on_subject(subject, method, bool(shown), in_colour=person.in_colour),
         summary.on_learning(prediction),
         summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(free) < _NO_ROOM_MS),
-        summary.on_quality(trial.quality),
+        summary.on_quality(trial.quality, recording, examples),
     )
     return Result(
         examples,
         subject,
         replace(settings, media_offset=recording.offset.milliseconds),
         tuple(tiers),
-        measure_strokes(recording, person, examples.strokes, proposals),
+        measure_strokes(recording, person, examples, proposals),
         make_curves(recording, person, prediction.probability),
         trial.quality,
         sentences,
         tuple(warnings),
+        tuple(sorted(proposals + phases)),
+        methods_paragraph(recording, examples, subject, method, prediction, len(proposals), trial.quality),
     )

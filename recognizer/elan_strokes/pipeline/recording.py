@@ -74,7 +74,7 @@ class Recording:
         unseen = set(examples.strokes).difference(strokes)
         return Targets(
             strokes=self.samples(strokes),
-            certain=self.mask([*examples.certain, *examples.others]),
+            certain=self.mask([*examples.certain, *examples.others, *examples.false_alarms]),
             ignored=~self.tracks.visible | self.mask([*examples.unclear, *unseen]),
             unreviewed=~self.mask(
                 Span(span.start - _MARGIN_MS, span.end + _MARGIN_MS) for span in examples.certain

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.results import Quality
 from elan_strokes.core.timeline import Tier, clock, shift
 from elan_strokes.learning.learner import Prediction
@@ -51,8 +52,8 @@ def on_learning(prediction: Prediction) -> str:
 
 
 def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int, *, all_checked: bool) -> str:
-    more = f" and {_count(phases, 'other annotation')}" if phases else ""
-    sentence = f"Proposed {_count(strokes, 'stroke')}{more} on the tier {tiers[0].name}."
+    more = f" and {counted(phases, 'other annotation')}" if phases else ""
+    sentence = f"Proposed {counted(strokes, 'stroke')}{more} on the tier {tiers[0].name}."
     if all_checked:
         return f"All of the video is annotated or reviewed, so {tiers[0].name} holds only your own work."
     if len(tiers) == 1:
@@ -77,11 +78,18 @@ def on_unseen(recording: Recording, missing: int) -> list[str]:
     return warnings
 
 
-def on_quality(quality: Quality | None) -> str:
+def on_quality(quality: Quality | None, recording: Recording, examples: Examples) -> str:
+    if recording.offset.fitted:
+        return "The quality is not known, as the offset was fitted to the examples: check it, and type it."
+    if quality is None and any(examples.made[stroke] != "hand" for stroke in examples.strokes):
+        return (
+            f"The quality is not known: that takes {FEWEST_EXAMPLES} strokes annotated by hand, clear of any "
+            "proposal. Those that you took over would only show that the recognizer agrees with itself."
+        )
     if quality is None:
         return f"There are too few examples to tell the quality: that takes {FEWEST_EXAMPLES} or more."
     found = (
-        f"When they were held out, {quality.found:.0%} of your {quality.strokes} examples were found again"
+        f"Held out in turn, {quality.found:.0%} of your {quality.strokes} hand-made examples were found again"
     )
     if quality.kappa is None:
         return f"{found}. Counting false alarms too takes more reviewed time."
@@ -91,5 +99,5 @@ def on_quality(quality: Quality | None) -> str:
     return f"Expected quality: {verdict}. {found} ({scores}).{advice}"
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"

@@ -17,6 +17,9 @@ from elan_strokes.tracking.tracks import STEP_MS
 from elan_strokes.video.source import Video
 
 _FEWEST_TO_ADOPT, _FEWEST_TO_DOUBT = 8, 5
+_FITTING, _SHUNNING = 2.0, 2.5
+"""Z-scores. By chance, examples fit the motion by about 1."""
+_LONGEST_HOLD_MS = 4000
 
 
 def stated_offset(settings: Settings, linked: MediaOffset | None, warnings: list[str]) -> MediaOffset | None:
@@ -53,7 +56,7 @@ def settle_offset(
     prior: Prior,
     warnings: list[str],
 ) -> MediaOffset:
-    """Without a stated offset, adopt one that the examples show unmistakably. Warn if they fit poorly."""
+    """Without a stated offset, adopt one that the examples show unmistakably, or ask if they do not fit."""
     offset = stated or NO_OFFSET
     recording = replace(recording, offset=offset)
     shown = recording.shown(strokes)
@@ -61,16 +64,24 @@ def settle_offset(
         return offset
     alignment = align(recording.tracks, recording.samples(shown), prior)
     better = offset.milliseconds + STEP_MS * alignment.best_shift
-    elsewhere = len(shown) >= _FEWEST_TO_ADOPT and _fits_elsewhere(alignment)
+    elsewhere = _fits_elsewhere(alignment)
     # Examples that shun the motion may be holds, which would fit the strokes just before or after them.
-    if elsewhere and stated is None and (alignment.opposite < 2.5 or alignment.best_shift * STEP_MS > 4000):
-        return MediaOffset(better, "since no document was found and the examples fit the motion only there")
-    if elsewhere or alignment.fit < 2:
-        hint = f", and would fit with about {better} ms" if elsewhere else ""
-        warnings.append(
-            f"The examples fit the motion poorly{hint}. If they are meant to be movements, check the video "
-            f"and media_offset, which is {offset.milliseconds} ms."
+    may_be_holds = alignment.opposite >= _SHUNNING and not (elsewhere and better > _LONGEST_HOLD_MS)
+    if not elsewhere and alignment.fit >= _FITTING:
+        return offset
+    hint = f", and would fit with about {better} ms" if elsewhere else ""
+    if stated is None and not may_be_holds:
+        if elsewhere and len(shown) >= _FEWEST_TO_ADOPT:
+            reason = "since no document was found and the examples fit the motion only there"
+            return MediaOffset(better, reason, fitted=True)
+        raise StrokesError(
+            f"The media offset is not known: save the document, or type media_offset. The examples do not "
+            f"fit the motion in {recording.path.name} with 0{hint}."
         )
+    warnings.append(
+        f"The examples fit the motion poorly{hint}. If they are meant to be movements, check the video "
+        f"and media_offset, which is {offset.milliseconds} ms."
+    )
     return offset
 
 

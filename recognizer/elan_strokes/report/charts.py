@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from elan_strokes.annotations.labels import is_marked
+from elan_strokes.annotations.marks import is_marked
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.results import Quality
 from elan_strokes.core.timeline import Span

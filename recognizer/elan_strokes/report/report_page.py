@@ -55,7 +55,6 @@ def write_report(
         Path(path),
         video=video,
         detection=detection,
-        examples=sum(stroke.source == "example" for stroke in detection.strokes),
         proposals=sum(stroke.source == "proposal" for stroke in detection.strokes),
         followed=followed,
         corners=corners,
