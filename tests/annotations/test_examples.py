@@ -44,7 +44,23 @@ KINDS = {
     "one label": (tier("Beat|beat|beat "), (), "Beat|beat|beat ", "beat"),
     "types": (tier("beat|iconic|beat|beat|iconic|beat"), (), "beat|iconic|beat|beat|iconic|beat", ""),
     "glosses back to back": (tier("IX|WANT|HOUSE|IX|BUY"), (), "IX|WANT|HOUSE|IX|BUY", ""),
-    "glosses like phases": (tier("CAT|HOLD|S|DOG|STROKE"), (), "CAT|HOLD|S|DOG|STROKE", ""),
+    "glosses like phases": (tier("CAT|HOLD|S|DOG|POINT"), (), "CAT|S|DOG|POINT", ""),
+    "types with words of phases": (
+        tier("beat|iconic, neutral space|deictic home|iconic hold cup", 500),
+        (),
+        "beat|iconic, neutral space|deictic home|iconic hold cup",
+        "",
+    ),
+    "phases with types": (tier("beat prep|beat stroke|beat hold"), (), "beat stroke", "beat stroke"),
+    "own types": (tier("ICO|ICO|beat|ICO|DEI", 500), (), "ICO|ICO|beat|ICO|DEI", ""),
+    "gesture or none": (tier("gesture|none|gesture|none", 900), (), "gesture|gesture", "gesture"),
+    "yes or no": (tier("yes|no|yes|no", 900), (), "yes|yes", "yes"),
+    "a denial": (tier("Geste|keine Geste", 900), (), "Geste", "Geste"),
+    "a denial among descriptions": (tier("waves|no gesture|a box|N/A", 900), (), "waves|a box", ""),
+    "types and other movements": (tier("iconic|move|deictic|N/A|move|move", 900), (), "iconic|deictic", ""),
+    "only movements": (tier("movement|movement", 900), (), "movement|movement", "movement"),
+    "adaptors": (tier("stroke|self-touch|Adaptor|stroke|scratch", 900), (), "stroke|stroke", "stroke"),
+    "combined phases": (tier("prep|stroke|stroke+hold|prep-stroke|retr"), (), "stroke", "stroke"),
     "hands": (tier("R|R|L|R|R", 500), (), "R|R|L|R|R", ""),
     "fingerspelling": (tier("S|H|O|P"), (), "S|H|O|P", ""),
     "phases": (
@@ -55,32 +71,18 @@ KINDS = {
     ),
     "initials": (tier("P|S|H|S|R"), (), "S|S", "S"),
     "two spellings": (tier("prep|stroke|hold|str"), (), "stroke|str", "stroke"),
-    "phases with blanks": (tier("prep|stroke||hold|?|retr"), (), "stroke", "stroke"),
-    "phases around blanks": (tier("prep||retr|prep||hold"), (), "|", ""),
+    "phases with a doubt": (tier("prep|stroke|strok|hold|?|retr"), (), "stroke", "stroke"),
+    "phases and a blank": (tier("prep|stroke||hold", 100), (), "stroke", "stroke"),
+    "types and a blank": (tier("beat||iconic", 100), (), "beat||iconic", ""),
+    "phases around blanks": (tier("prep||retr|prep||hold"), ("no label",), "|", ""),
     "phases around types": (tier("prep|beat|hold|iconic|retr"), (), "beat|iconic", ""),
-    "unknown phases": (tier("valmistelu|stroke|palautus|valmistelu|stroke"), (), "stroke|stroke", "stroke"),
-    "unknown phases, dragged by hand": (
-        tier("valmistelu|stroke|palautus|valmistelu|beat|palautus", 10),
-        (),
-        "stroke|beat",
-        "",
-    ),
     "described strokes": (
         tier("stroke: release it|iconic (hold box)", 500),
         (),
         "stroke: release it|iconic (hold box)",
         "",
     ),
-    "few glosses, in sentences": (
-        [*tier("IX|GO|BUY"), *shift(tier("BUY|IX|GO"), 3000)],
-        (),
-        "IX|GO|BUY|BUY|IX|GO",
-        "",
-    ),
-    "a gloss NO": (tier("IX|NO|WANT|NO|GO", 100), (), "IX|NO|WANT|NO|GO", ""),
-    "blanks beside chosen labels": (tier("|a||b|"), ("a", "b"), "a|b", ""),
-    "blanks beside phases and types": (tier("prep|stroke||prep|beat|retr"), (), "stroke|beat", ""),
-    "strokes among blanks": (tier("|stroke||stroke|"), (), "stroke|stroke", "stroke"),
+    "every label": (tier("IX|NO|HOLD|STROKE"), ("*",), "IX|NO|HOLD|STROKE", ""),
     "chosen label": (tier("still|Move|still"), ("move",), "Move", "Move"),
     "chosen labels": (tier("a|b|c|a|b|c"), ("a", "b"), "a|b|a|b", ""),
     "chosen over phases": (tier("prep|stroke|hold"), ("hold",), "hold", "hold"),
@@ -115,13 +117,27 @@ def test_three_rounds_of_our_own_output(kind):
     assert "15 accepted as proposed. " in second.description
     assert "did not touch: 5, replaced" in second.description
 
-    third = read_examples([*second.kept, *proposals[15:]], (), chosen)
+    third = read_examples([*write_marks(second.kept, second.made), *proposals[15:]], (), chosen)
     assert (third.strokes, third.others) == (second.strokes, second.others)
 
 
 def test_an_unlabelled_proposal_that_is_accepted_among_phases_stays_a_stroke():
     second = read_examples([*tier("prep|stroke|hold"), Span(5000, 5300, "[auto 60%]")], [Span(4000, 6000)])
-    assert second.strokes[-1] == read_examples(second.kept).strokes[-1] == Span(5000, 5300, "stroke")
+    assert second.strokes[-1] == Span(5000, 5300)
+    assert read_examples(write_marks(second.kept, second.made)).strokes == second.strokes
+
+
+@pytest.mark.parametrize("chosen", [(), ("beat", "iconic")])
+def test_praats_empty_intervals_are_no_annotations(chosen):
+    examples = read_examples([*tier("|beat||iconic"), Span(1600, 36_000)], (), chosen)
+    assert examples.kept == examples.strokes == (Span(400, 800, "beat"), Span(1200, 1600, "iconic"))
+
+
+@pytest.mark.parametrize("label", ["stroke+hold", "Stroke / Hold", "prep & stroke", "stroke retraction"])
+def test_a_stroke_joined_to_another_phase_is_no_non_stroke(label):
+    examples = read_examples(tier(f"prep|stroke|{label}|retr"), [Span(0, 1600)])
+    assert labels(examples.unclear) == label
+    assert examples.certain == (Span(0, 800), Span(1200, 1600))
 
 
 def test_accepted_phase_proposals_keep_their_meaning():
@@ -141,10 +157,10 @@ def test_neither_a_half_reviewed_guess_nor_an_unclear_label_becomes_a_non_stroke
     ("annotations", "chosen", "listed"),
     [
         (tier("still|moving|still"), (), r"'still' \(2\), 'moving' \(1\)"),
-        (tier("gesture|no gesture", 900), (), "'no gesture'"),
-        (tier("Geste|keine Geste", 900), (), "'keine Geste'"),
-        (tier("iconic|beat|no gesture", 900), (), "'no gesture'"),
-        (tier("stroke|none", 900), (), "'none'"),
+        (tier("nomovement"), (), "'nomovement'"),
+        (tier("none|N/A", 900), (), "'none'"),
+        (tier("valmistelu|stroke|palautus|valmistelu|stroke"), (), "'palautus'"),
+        (tier("prep||retr|prep||hold"), (), "'prep'"),
         (tier("move|rest|move|rest", 900), (), "'rest'"),
         ([*tier("RH_P|RH_S|RH_R"), *shift(tier("RH_P|RH_S|RH_R", 10), 5000)], (), "'RH_S'"),
         (tier("prep|HOUSE|retr|prep|CAT|hold"), (), "'HOUSE'"),
@@ -182,7 +198,10 @@ def test_what_is_kept_fits_one_tier_and_reads_the_same_again(annotations, review
         assert "stroke_labels" in str(error)
         return
     assert all(before.end <= after.start for before, after in pairwise(first.kept))
-    assert total(subtract([span for span in annotations if "[" not in span.label], first.kept)) == 0
+    assert (
+        total(subtract([span for span in annotations if span.label and "[" not in span.label], first.kept))
+        == 0
+    )
     again = read_examples(write_marks(first.kept, first.made), reviewed, chosen)
     assert (again.kept, again.strokes, again.others) == (first.kept, first.strokes, first.others)
 
@@ -194,7 +213,7 @@ def test_what_is_kept_fits_one_tier_and_reads_the_same_again(annotations, review
         ("empty-labels", "gesture_type", (), 46, 0),
         ("dependent-phases-offset", "GE-Phase", (), 44, 81),
         ("french-phases", "phase geste MD", (), 84, 70),
-        ("many-tiers", "R.G.Right.Phrase", (), 54, 0),
+        ("many-tiers", "R.G.Right.Phrase", (), 50, 0),
         ("script-written-missing-ids", "arms", ("movement",), 1, 2),
     ],
 )

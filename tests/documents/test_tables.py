@@ -6,6 +6,7 @@ import pytest
 from elan_strokes.annotations.examples import read_examples
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.results import Curves, Stroke
+from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Span
 from elan_strokes.documents.stroke_table import STROKE_COLUMNS, curves_csv, stroke_row, write_table
 from elan_strokes.documents.tables import Table
@@ -48,14 +49,19 @@ RH,,01:01.0,61,01:02.0,62.04,00:01.0,1.04,"a, b\"""",
     "minutes on a clock": "start (min);end (min);label\n0:00.5;0:01.25;frappé\n1:01;1:02.04;a, b",
     "headings like ELAN's": "Begin Time - msec|End Time - msec|Tier|Annotation\n"
     "500|1250|RH|frappé\n61000|62040|RH|a, b",
+    "fractions of milliseconds": 'start_ms,end_ms,label\n499.667,1250.333,frappé\n61000.333,62040.0,"a, b"',
+    "BORIS": """Subject|Behavior|FPS|Start (s)|Stop (s)|Image index start|Image index stop|Comment start
+A|frappé|25|0.500|1.250|12|31|2\nA|a, b|25|61.000|62.040|1525|1551|""",
+    "SPUDNIG": '0,Movements,0:0:0.500,0:0:1.250,frappé\n1,Movements,0:1:1.000,0:1:2.040,"a, b"',
+    "Praat": "line|tmin|tier|text|tmax\n1|0.500000|RH|frappé|1.250000\n2|61.000000|RH|a, b|62.040000",
     "from pandas": ',tier,onset,offset,annotation\n0,RH,500.0,1250.0,frappé\n1,RH,61000.0,62040.0,"a, b"',
 }
 
 
-def table(tmp_path, text, encoding="utf-8"):
+def table(tmp_path, text, encoding="utf-8", **settings):
     path = tmp_path / "examples.txt"
     path.write_bytes(text.replace("|", "\t").encode(encoding))
-    return Table.read(path)
+    return Table.read(path, Settings(**settings))
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -107,19 +113,22 @@ def test_any_column_of_an_export_is_a_tier(tmp_path, name):
     ("text", "cause"),
     [
         ("just some words", "no row has a start"),
-        ("start,end\n10,60\n100,150", "seconds or milliseconds"),
+        ("start,end\n10,60\n100,150", "set table_unit"),
         ("start;end\n1,2;1,8\n01. Mai;2,25", "line 3 runs from '01. Mai'"),
         ("start,end\n1.2,1.8\n2.5,", "line 3"),
         ('"#starttime";"#endtime";"tier_1"\n1.0;1.5;"a"\nn/a;2.5;"b"\n3.0;3.5;"c"', "line 3 runs from 'n/a'"),
         ('"#starttime";"#endtime";"tier_1"\n1.0;1.5;\n2.0;;\n3.0;3.5;', "line 3"),
-        ("start,end\n1 s,1500 ms\n2,2.5", "line 3"),
+        ("start,end\n1 s,1500 ms\n2,2.5", "2 to 2.5: set table_unit"),
+        ("start,end\n30,42\n100,115", "set table_unit"),
+        ("start,end\n233.3,666.7", "set table_unit"),
+        ("start;end\n850;900\n1.250;1.900\n2.250;2.900", "set table_unit"),
         ("RH||5.0|0.5|begin and duration", "line 1"),
         ("1,2.5,2.9\n2,4.0,4.4", "unclear which columns"),
         ("start_frame,end_frame\n10,300", "frames"),
         ("RH||00:00:01:05|00:00:02:00|x", "frames"),
-        ("start,end,label,File\n1.0,1.5,x,a.eaf\n1.0,1.5,x,b.eaf", "several recordings"),
-        ("video,start,end\na.mp4,1.0,1.5\nb.mp4,2.0,2.5", "several recordings"),
-        ("Begin Time - msec|End Time - msec|RH|File\n1|500|x|a.eaf\n1|500|x|b.eaf", "several recordings"),
+        ("start,end,label,File\n1.0,1.5,x,a.eaf\n1.0,1.5,x,b.eaf", "column 'File'"),
+        ("video,start,end\na.mp4,1.0,1.5\nb.mp4,2.0,2.5", "column 'video'"),
+        ("Begin Time - msec|End Time - msec|RH|File\n1|500|x|a.eaf\n1|500|x|b.eaf", "column 'File'"),
         ("word_onset,word_offset,hand_onset,hand_offset\n1.0,1.5,2.0,2.5", "'word_onset' and 'hand_onset'"),
         ("gesture_start,gesture_end,onset,offset\n1.0,3.0,2.0,2.5", "could be the start"),
         ("onset,duration\n0.2,0.5", "no end"),
@@ -131,12 +140,51 @@ def test_any_column_of_an_export_is_a_tier(tmp_path, name):
         ("start (min.sec),end (min.sec)\n1.30,1.31", "could be minutes"),
         ("S||1218|1558|x\nS||4313||x\nS||5723|6089|x", "line 2"),
         ("start,end\n1218,1558\n4313,n/a\n5723,6089", "line 3"),
-        ("RH||1.0|1.5|x|a.eaf\nRH||2.0|2.5|x|b.eaf", "several documents"),
+        ("RH||1.0|1.5|x|a.eaf\nRH||2.0|2.5|x|b.eaf", "column 'column 6'"),
     ],
 )
 def test_what_cannot_be_read_for_sure_is_refused(tmp_path, text, cause):
     with pytest.raises(StrokesError, match=cause):
         table(tmp_path, text).annotations()
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "expected"),
+    [
+        ("start,end\n30,42", {"table_unit": "frames", "frame_rate": 25}, Span(1200, 1680)),
+        ("start,end\n30,42", {"table_unit": "seconds"}, Span(30_000, 42_000)),
+        ("start,end\n30,42", {"table_unit": "milliseconds"}, Span(30, 42)),
+        ("start_frame,end_frame\n30,60", {"frame_rate": 29.97}, Span(1001, 2002)),
+        ("start_ms,end_ms\n300,420", {"table_unit": "seconds"}, Span(300, 420)),
+        ("start_ms,end_ms\n233.333,666.667", {}, Span(233, 667)),
+        ("start_ms;end_ms\n233,333;666,667", {}, Span(233, 667)),
+        ("start_ms;end_ms\n233.333;233.667", {}, Span(233_333, 233_667)),
+        ("start (s);end (s)\n1.600;1.680", {}, Span(1600, 1680)),
+    ],
+)
+def test_the_unit_is_the_tables_own_or_else_the_settings(tmp_path, text, settings, expected):
+    assert table(tmp_path, text, **settings).annotations() == [expected]
+
+
+@pytest.mark.parametrize(
+    ("heading", "second_starts"),
+    [("Subject", 5), ("Observation id", 5), ("coder_id", 5), ("model", 1), ("Versuchsperson", 1)],
+)
+def test_rows_of_several_people_or_recordings_are_not_pooled_unasked(tmp_path, heading, second_starts):
+    text = f"start (s),end (s),label,{heading}\n1,2,x,A\n3,4,y,A\n{second_starts},{second_starts + 1},x,B"
+    with pytest.raises(StrokesError, match=f"column '{heading}'.*table_rows to \"{heading}=A\""):
+        table(tmp_path, text).annotations()
+    chosen = table(tmp_path, text, table_rows=f"{heading.lower()} = a").annotations()
+    assert chosen == [Span(1000, 2000, "x"), Span(3000, 4000, "y")]
+    assert len(table(tmp_path, text, table_rows=f"{heading}=*; label=x").annotations()) == 2
+    for mistyped, cause in ((f"{heading}=C", "No row"), ("who=A", "COLUMN=VALUE"), ("A", "COLUMN=VALUE")):
+        with pytest.raises(StrokesError, match=cause):
+            table(tmp_path, text, table_rows=mistyped)
+
+
+def test_a_tier_for_each_speaker_needs_no_choice_of_rows(tmp_path):
+    export = table(tmp_path, "A RH|Ann|1.0|1.5|0.5|x\nB RH|Bo|1.0|1.5|0.5|y")
+    assert export.annotations("B RH") == [Span(1000, 1500, "y")]
 
 
 def test_the_stroke_table_runs_no_formula_and_feeds_back_no_proposal(tmp_path):

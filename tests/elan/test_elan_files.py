@@ -63,6 +63,15 @@ def test_a_hand_made_tier_is_read_as_xml(read, encoding, name):
     assert read(text.encode(encoding)) == [Span(1500, 2500, "R&L")]
 
 
+@pytest.mark.parametrize("first", ["", "\n"])
+def test_spans_that_share_a_line_are_all_read(read, first):
+    spans = '<span start="1.0" end="1.5"><v>R&amp;L</v></span><span start="2.0" end="2.5"><v>b</v></span>'
+    assert read(f'<TIER columns="tier_1">{first}{spans}\n</TIER>') == [
+        Span(1000, 1500, "R&L"),
+        Span(2000, 2500, "b"),
+    ]
+
+
 def test_an_earlier_result_and_a_table_can_be_picked(read):
     assert read(tiers_as_xml([Tier("a", tuple(SPANS)), Tier("b", (Span(0, 1),))])) == SPANS
     assert read("start_ms,end_ms,label\n100,900,beat\n") == [Span(100, 900, "beat")]

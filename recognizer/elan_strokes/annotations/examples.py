@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from elan_strokes.annotations.coding import Kind, blanks_beside_labels, interpret
+from elan_strokes.annotations.coding import Kind, interpret, without_gaps
 from elan_strokes.annotations.labels import REVIEW, fold, listed
 from elan_strokes.annotations.marks import read_marks
 from elan_strokes.core.results import Made
@@ -95,19 +95,17 @@ def read_examples(
     by_hand, edited, accepted = (
         [span for span in own if own[span] == made] for made in ("hand", "edited", "accepted")
     )
+    by_hand = without_gaps(by_hand, stroke_labels)
     taken_over = subtract([*edited, *subtract(accepted, edited)], by_hand)
     kept = without_overlaps([*by_hand, *taken_over])
-    kind, roles, shared_label = interpret(kept, stroke_labels)
-    if roles[""] != "stroke":
-        # Without a label, a proposal would not read as a stroke here.
-        nameless = Cover(span for span in taken_over if not span.label)
-        kept = [replace(span, label=shared_label) if nameless.overlap(span) else span for span in kept]
-        kind, roles, shared_label = interpret(kept, stroke_labels)
-
-    fillers = set() if kind == "examples" else blanks_beside_labels(kept, roles).difference(taken_over)
+    # A proposal without a label was proposed as a stroke, whatever the user's own empty labels mean.
+    nameless = Cover(span for span in taken_over if not span.label)
+    kind, roles, shared_label = interpret(
+        [span for span in kept if not nameless.overlap(span)], stroke_labels
+    )
+    role = {span: "stroke" if nameless.overlap(span) else roles[span.label.strip()] for span in kept}
     strokes, others, unclear = (
-        tuple(span for span in kept if ("unclear" if span in fillers else roles[span.label.strip()]) == role)
-        for role in ("stroke", "other", "unclear")
+        tuple(span for span in kept if role[span] == each) for each in ("stroke", "other", "unclear")
     )
     remarked = without_overlaps(subtract(found.remarked, kept))
     kept, unclear = sorted([*kept, *remarked]), tuple(sorted([*unclear, *remarked]))
@@ -182,7 +180,7 @@ def _describe(
     rejected: Sequence[Span],
 ) -> str:
     how = {
-        "examples": "taking every annotation",
+        "examples": "going by the labels",
         "phases": "reading the tier as gesture phases",
         "chosen": "going by stroke_labels",
     }[kind]

@@ -52,9 +52,9 @@ def evaluate(
 
     source, training_tier, reviewed_tier, _ = given
     if compare or compare_file:
-        file = read_source(source)
+        file = read_source(source, settings)
         reference = reference_in(file, training_tier, reviewed_tier, settings.stroke_labels)
-        other = read_source(compare_file) if compare_file else file
+        other = read_source(compare_file, settings) if compare_file else file
         has_namesake = isinstance(other, Document) or training_tier in other.tiers
         name = compare or (training_tier if has_namesake else None) or ""
         hypothesis = other.annotations(name)

@@ -96,9 +96,30 @@ class Settings:
     stroke_labels: tuple[str, ...] = _setting(
         (),
         "Labels that mean a stroke",
-        "The labels that mean a stroke, separated by commas. Left empty, a tier of phases gives its "
-        "strokes, and any other tier all its annotations.",
+        "The labels that mean a stroke, separated by commas, or * for all. Left empty, the labels are read "
+        "by what they say, and the run asks if that is unclear.",
         kind="list",
+    )
+    table_rows: str = _setting(
+        "",
+        "Rows to take from a table",
+        "For examples in a table that mixes people, recordings or coders: which rows, as in Subject=A. "
+        "Separate several columns with ;",
+    )
+    table_unit: Literal["auto", "seconds", "milliseconds", "frames"] = _setting(
+        AUTO,
+        "Unit of a table's times",
+        "For examples in a table that does not give the unit of its times. With auto, the run asks unless "
+        "only one unit makes sense.",
+        kind="choice",
+        choices=(AUTO, "seconds", "milliseconds", "frames"),
+    )
+    frame_rate: float | None = _setting(
+        None,
+        "Frames a second",
+        "For a table or keypoints that count frames. With auto, keypoints take the rate of the video.",
+        kind="number",
+        limits=(1, 2000),
     )
     media_offset: int | None = _setting(
         None,

@@ -17,24 +17,24 @@ _DURATION = re.compile(r"\b(dur[aée]|dauer|duur|length|tidslängd|длител�
 _SECONDS = re.compile(r"\b(ss?|secs?|sek|seconds?|sekunden|secondes|сс)\b|秒\.")  # noqa: RUF001
 _MILLISECONDS = re.compile(r"\b(ms|mse[cgk]|milli\w*|миллисек\w*)\b|ミリ秒")
 _MINUTES = re.compile(r"\b(mm|mins?|minutes?|minuten|hours?)\b")
-_FRAMES = re.compile(r"frames?|\b(fr|fps|pal|ntsc|smpte)\b")
+_FRAMES = re.compile(r"frames?|\b(fr|fps|pal|ntsc|smpte|image index)\b")  # the last is BORIS's
 _FILLER = re.compile(r"\b(time|timecode|tc|hh|in|of)\b|\W")
 
 
 def is_time_heading(heading: str) -> bool:
-    return any(words.search(_plain(heading)) for words in (_START, _END, _DURATION))
+    return any(words.search(plain(heading)) for words in (_START, _END, _DURATION))
 
 
 def starts_and_ends(header: Sequence[str]) -> tuple[list[int], list[int]]:
     """The columns that could be the start, and those that could be the end."""
-    headings = {i: _plain(header[i]) for i in times_of_export(header) or range(len(header))}
+    headings = {i: plain(header[i]) for i in times_of_export(header) or range(len(header))}
     starts = [i for i, heading in headings.items() if _START.search(heading)]
     return starts, [i for i, heading in headings.items() if _END.search(heading) and i not in starts]
 
 
 def lacks_an_end(header: Sequence[str]) -> bool:
     """Whether the only times are a start and a duration."""
-    named = [_plain(heading) for heading in header if is_time_heading(heading)]
+    named = [plain(heading) for heading in header if is_time_heading(heading)]
     return len(named) == 2 and bool(_START.search(named[0]) and _DURATION.search(named[1]))
 
 
@@ -44,7 +44,7 @@ def times_of_export(header: Sequence[str]) -> list[int]:
     It begins with headings such as `Begin Time - msec`. The rest are tiers, whatever they are called.
     """
     parts = [heading.partition(" - ") for heading in header]
-    forms = {form for name, _, form in parts if form and name == parts[0][0] and _START.search(_plain(name))}
+    forms = {form for name, _, form in parts if form and name == parts[0][0] and _START.search(plain(name))}
     times = [i for i, (name, _, form) in enumerate(parts) if form in forms and is_time_heading(name)]
     are_units = any(unit_of(form) or re.search("[:秒초]", form) for form in forms)
     return times if are_units and len(times) > len(forms) else []
@@ -73,16 +73,16 @@ def of_the_stroke(header: Sequence[str], starts: list[int], ends: list[int]) -> 
 
 
 def unit_of(heading: str) -> Literal["frames", "minutes", "seconds", "milliseconds"] | None:
-    plain = _plain(heading)
-    if _FRAMES.search(plain):
+    words = plain(heading)
+    if _FRAMES.search(words):
         return "frames"
-    if _MINUTES.search(plain):
+    if _MINUTES.search(words):
         return "minutes"
-    return "seconds" if _SECONDS.search(plain) else "milliseconds" if _MILLISECONDS.search(plain) else None
+    return "seconds" if _SECONDS.search(words) else "milliseconds" if _MILLISECONDS.search(words) else None
 
 
 def _without_units(heading: str) -> str:
-    name = _plain(heading)
+    name = plain(heading)
     for words in (_SECONDS, _MILLISECONDS, _MINUTES, _FRAMES, _FILLER):
         name = words.sub(" ", name)
     return name
@@ -93,5 +93,6 @@ def _subject(heading: str) -> str:
     return " ".join(word for word in _without_units(heading).split() if not is_time_heading(word))
 
 
-def _plain(heading: str) -> str:
+def plain(heading: str) -> str:
+    """As words: `startTime` and `start_time` are `start time`."""
     return fold(re.sub(r"(?<=[a-z])(?=[A-Z])|_", " ", heading))

@@ -8,6 +8,7 @@ from pathlib import Path
 from lxml import etree
 
 from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import Span, Tier
 from elan_strokes.documents.eaf import NOT_XML
 from elan_strokes.documents.reading import read_bytes
@@ -20,14 +21,14 @@ _XML_HEAD = re.compile(r"(?:<\?xml[^>]*>\s*)?<TIER\b[^>]*>")
 _ELANS_OWN_NAME = 'columns="tier_1"'
 
 
-def read_tier(path: Path) -> list[Span]:
+def read_tier(path: Path, settings: Settings = DEFAULTS) -> list[Span]:
     """The annotations in a file that ELAN wrote for this run, or that the user picked."""
     content = read_bytes(path)
     try:
         if content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"<"):
             spans = _read_xml(content, path.name)
         else:
-            spans = Table.read(path).annotations()
+            spans = Table.read(path, settings).annotations()
     except (ValueError, OverflowError) as error:
         raise StrokesError(f"{path.name} holds a time that is not a number: {_MEND}.") from error
     for span in spans:
@@ -95,7 +96,11 @@ def _scan_xml(body: str) -> list[Span] | None:
         return None
     before, *fields = re.split(rf"\n[ \t]*{_SPAN}", body.removesuffix("</TIER>"))
     labels = [re.fullmatch(r"(?:<v>(.*)</v>)?</span>", rest.rstrip(), re.DOTALL) for rest in fields[2::3]]
-    if before.strip() or not all(labels):
+    if (
+        before.strip()
+        or not all(labels)
+        or any(re.search(r"</span>\s*<span\s", rest) for rest in fields[2::3])
+    ):
         return None
     records = zip(fields[::3], fields[1::3], labels, strict=True)
     return [_span(start, end, label[1] or "") for start, end, label in records if label]

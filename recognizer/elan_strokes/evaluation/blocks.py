@@ -33,7 +33,9 @@ def evaluate(
     progress: Progress = silent,
 ) -> Comparison:
     """Score the method against a document's tier, as `elan-strokes evaluate` does."""
-    reference = reference_in(read_source(Path(source)), training_tier, reviewed_tier, settings.stroke_labels)
+    reference = reference_in(
+        read_source(Path(source), settings), training_tier, reviewed_tier, settings.stroke_labels
+    )
     named = None if video is None else Path(video)
     inputs = load_inputs(
         Path(source), training_tier=training_tier, video=named, settings=settings, progress=progress

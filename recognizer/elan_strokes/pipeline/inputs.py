@@ -46,7 +46,13 @@ def load_inputs(
     `cameras` is a pattern for the linked videos to choose among.
     """
     path = source if isinstance(source, Path) else source.path
-    file = source if isinstance(source, Document) else read_source(path) if is_annotation_file(path) else None
+    file = (
+        source
+        if isinstance(source, Document)
+        else read_source(path, settings)
+        if is_annotation_file(path)
+        else None
+    )
     if file is None and (
         video or any(tier and isinstance(tier, str) for tier in (training_tier, reviewed_tier))
     ):
@@ -56,7 +62,13 @@ def load_inputs(
         )
 
     def read(tier: str | Path | None) -> list[Span]:
-        return read_tier(tier) if isinstance(tier, Path) else file.annotations(tier) if file and tier else []
+        return (
+            read_tier(tier, settings)
+            if isinstance(tier, Path)
+            else file.annotations(tier)
+            if file and tier
+            else []
+        )
 
     is_table = file is not None and not isinstance(file, Document)
     annotations = file.annotations("") if file and is_table and not training_tier else read(training_tier)
