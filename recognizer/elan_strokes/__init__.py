@@ -10,7 +10,7 @@ from elan_strokes.core.timeline import Span, Tier
 from elan_strokes.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from elan_strokes.evaluation.blocks import evaluate
+    from elan_strokes.evaluation.evaluating import evaluate
     from elan_strokes.pipeline.detection import Detection, detect
     from elan_strokes.pipeline.output_files import detect_file
     from elan_strokes.report.overlay import write_overlay
@@ -39,7 +39,7 @@ _SLOW = {
     "Detection": "pipeline.detection",
     "detect": "pipeline.detection",
     "detect_file": "pipeline.output_files",
-    "evaluate": "evaluation.blocks",
+    "evaluate": "evaluation.evaluating",
     "write_overlay": "report.overlay",
     "write_preview": "report.preview",
     "write_report": "report.report_page",

@@ -1,6 +1,7 @@
 """Small projects on one drawn video, which is made and tracked only once."""
 
 import csv
+import re
 import shutil
 from functools import cache
 from pathlib import Path
@@ -43,3 +44,9 @@ def run(*arguments, status=0):
 def rows_of(path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         return list(csv.DictReader(file))
+
+
+def figures(output):
+    """The rows of the table that `evaluate` prints."""
+    rows = (re.fullmatch(r"\s*(.*?)((?: +-?\d\.\d{3}){6})", line) for line in output.splitlines())
+    return {row[1]: [float(figure) for figure in row[2].split()] for row in rows if row}

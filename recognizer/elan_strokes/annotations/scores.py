@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from elan_strokes.core.timeline import Span, intersect, total, union
+from elan_strokes.core.timeline import Cover, Span, intersect, total, union
 
 FRAME_MS = 40
 
@@ -114,9 +114,11 @@ def count_frames(
     truth, answer = present[forgiven], found[forgiven]
     # Both must have a boundary nearby, so that a stroke missed or invented outright is not forgiven.
     merely_shifted = (present != truth).any(axis=0) & (found == truth).any(axis=0)
-    answer = np.where(merely_shifted, truth, answer)
-    rejections, false_alarms, misses, hits = np.bincount(2 * truth + answer, minlength=4).tolist()
-    return Counts(hits, false_alarms, misses, rejections)
+    shifted = merely_shifted & (truth != answer)
+    rejections, false_alarms, misses, hits = np.bincount((2 * truth + answer)[~shifted], minlength=4).tolist()
+    # Half go each way, since siding with the reference would make the figure depend on which tier that is.
+    count = int(shifted.sum())
+    return Counts(hits + count // 2, false_alarms, misses, rejections + count - count // 2)
 
 
 def count_events(reference: Sequence[Span], hypothesis: Sequence[Span], region: Sequence[Span]) -> Counts:
@@ -181,12 +183,12 @@ def cut_into_blocks(region: Sequence[Span], strokes: Sequence[Span], count: int)
     pieces = union(region)
     if not pieces:
         return []
-    cuts = {pieces[0].start, pieces[-1].end}
+    cuts, length = {pieces[0].start, pieces[-1].end}, total(pieces)
     for index in range(1, count):
-        cut = _time_after(pieces, total(pieces) * index // count)
+        cut = _time_after(pieces, length * index // count)
         cuts.add(max((span.end for span in strokes if span.start < cut < span.end), default=cut))
-    edges = sorted(cuts)
-    return [block for between in map(Span, edges, edges[1:]) if (block := intersect(pieces, [between]))]
+    edges, cover = sorted(cuts), Cover(pieces)
+    return [block for between in map(Span, edges, edges[1:]) if (block := cover.inside(between))]
 
 
 def _time_after(pieces: list[Span], milliseconds: int) -> int:

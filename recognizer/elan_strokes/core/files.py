@@ -39,6 +39,15 @@ def check_writable(path: Path, *, overwrite: bool) -> None:
         trial.unlink()
 
 
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise StrokesError(
+            f"Cannot create the folder {path} ({error.strerror}): choose an output where you may write."
+        ) from error
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Give a temporary path with the same suffix, which becomes `path` if the block succeeds.

@@ -15,7 +15,7 @@ from elan_strokes.corpus.jobs import DocumentResult, Job, Recipe, TierResult, pr
 from elan_strokes.corpus.results_folder import ResultsFolder, digest_of
 from elan_strokes.corpus.workers import Failure
 from elan_strokes.documents.eaf import Document
-from elan_strokes.documents.folders import files_below, named_documents, named_paths
+from elan_strokes.documents.folders import documents_in, named_documents, named_paths
 from elan_strokes.documents.names import matching
 from elan_strokes.documents.stroke_table import STROKE_COLUMNS, Cell
 
@@ -90,9 +90,7 @@ def _documents(folder: Path, output: Path, report: BatchReport) -> list[Path]:
         raise StrokesError(f"{folder} is not a folder: name the folder that holds the documents.")
     if folder.is_relative_to(output):
         raise StrokesError(f"The output {output} holds the corpus itself: give the results their own folder.")
-    paths = list(files_below(folder, warn=report.unreadable_folders.append))
-    if not paths:
-        raise StrokesError(f"There is no .eaf file below {folder}: name the folder that holds the documents.")
+    paths = documents_in(folder, report.unreadable_folders.append)
     if any(path.is_relative_to(output) for path in paths):
         raise StrokesError(f"The output {output} holds documents of the corpus: choose a new folder.")
     return [path.relative_to(folder) for path in paths]

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.files import check_writable, write_atomically
+from elan_strokes.core.files import check_writable, make_folder, write_atomically
 from elan_strokes.documents.folders import RECORDS_FOLDER
 from elan_strokes.documents.stroke_table import Cell, write_table
 
@@ -31,7 +31,7 @@ class ResultsFolder:
         self.path = path
 
     def create(self) -> None:
-        _make_folder(self.path / RECORDS_FOLDER)
+        make_folder(self.path / RECORDS_FOLDER)
         check_writable(self.path / RECORDS_FOLDER / "probe", overwrite=True)
 
     def record(self, name: Path) -> Record:
@@ -53,7 +53,7 @@ class ResultsFolder:
     ) -> None:
         digests = [hashlib.sha256(content).hexdigest(), digest_of(self.path / name)]
         self._save(name, Record(list(filter(None, digests)), inputs, tiers, strokes))
-        _make_folder((self.path / name).parent)
+        make_folder((self.path / name).parent)
         write_atomically(self.path / name, content)
 
     def write_table(self, stem: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Path:
@@ -72,7 +72,7 @@ class ResultsFolder:
         return self.path / name
 
     def _save(self, name: Path, record: Record) -> None:
-        _make_folder(self._record_path(name).parent)
+        make_folder(self._record_path(name).parent)
         write_atomically(self._record_path(name), json.dumps(asdict(record)).encode())
 
     def _record_path(self, name: Path) -> Path:
@@ -86,12 +86,3 @@ def digest_of(path: Path) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:
         return ""
-
-
-def _make_folder(path: Path) -> None:
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise StrokesError(
-            f"Cannot create the folder {path} ({error.strerror}): choose an output where you may write."
-        ) from error

@@ -49,6 +49,12 @@ def files_below(
         yield from (Path(parent, name) for name in sorted(files) if wanted(name))
 
 
+def documents_in(folder: Path, warn: Callable[[str], None]) -> list[Path]:
+    if not (paths := list(files_below(folder, warn=warn))):
+        raise StrokesError(f"There is no .eaf file below {folder}: name the folder that holds the documents.")
+    return paths
+
+
 def named_paths(learn_from: str) -> list[Path]:
     """Windows puts quotation marks around a copied path. A semicolon may be part of a single path."""
 

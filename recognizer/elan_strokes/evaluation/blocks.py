@@ -6,12 +6,10 @@ from pathlib import Path
 from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.annotations.scores import cut_into_blocks
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.files import AnyPath
 from elan_strokes.core.progress import Progress, part_of, silent
-from elan_strokes.core.settings import DEFAULTS, Settings
+from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Span, intersect, subtract, total
-from elan_strokes.documents.annotation_files import read_source
-from elan_strokes.evaluation.comparison import Comparison, Reference, reference_in
+from elan_strokes.evaluation.comparison import Comparison, Reference
 from elan_strokes.pipeline.inputs import load_inputs
 from elan_strokes.pipeline.methods import Method, method_for
 from elan_strokes.pipeline.preparing import prepare
@@ -22,23 +20,17 @@ from elan_strokes.pipeline.summary import on_offset
 _TRACKING_SHARE = 0.7
 
 
-def evaluate(
-    source: AnyPath,
-    *,
-    training_tier: str | None = None,
-    reviewed_tier: str | None = None,
-    video: AnyPath | None = None,
-    settings: Settings = DEFAULTS,
-    blocks: int = 4,
-    progress: Progress = silent,
+def evaluate_method(
+    source: Path,
+    tier: str,
+    reference: Reference,
+    video: Path | None,
+    settings: Settings,
+    blocks: int,
+    progress: Progress,
 ) -> Comparison:
-    """Score the method against a document's tier, as `elan-strokes evaluate` does."""
-    reference = reference_in(
-        read_source(Path(source), settings), training_tier, reviewed_tier, settings.stroke_labels
-    )
-    named = None if video is None else Path(video)
     inputs = load_inputs(
-        Path(source), training_tier=training_tier, video=named, settings=settings, progress=progress
+        source, training_tier=tier or None, video=video, settings=settings, progress=progress
     )
     method = method_for(inputs.settings)
     recording = prepare(inputs, method, part_of(progress, 0, _TRACKING_SHARE))
@@ -55,7 +47,7 @@ def by_blocks(
     blocks = cut_into_blocks(region, examples.strokes, count)
     if sum(bool(intersect(examples.strokes, block)) for block in blocks) < 2:
         raise StrokesError(
-            "All the strokes lie in one block, so none is left to learn from: annotate more of them."
+            "Fewer than two blocks of time hold strokes that were made by hand: annotate more of them."
         )
     strokes: list[Span] = []
     annotations: list[Span] = []
@@ -73,9 +65,12 @@ def by_blocks(
         warnings += result.warnings
     notes = [
         *reference.notes,
-        *([f"Not scored: {outside / 1000:.1f} s outside the video."] if outside else []),
         f"Each of {len(blocks)} blocks of time was found from the others, in {recording.path.name}.",
         on_offset(recording),
+    ]
+    caveats = [
+        *reference.caveats,
+        *([f"Not scored: {outside / 1000:.1f} s outside the video."] if outside else []),
         *(f"Warning: {warning}" for warning in dict.fromkeys(warnings)),
     ]
-    return Comparison(Reference(examples, region, notes), strokes, annotations)
+    return Comparison(Reference(examples, region, notes, caveats), strokes, annotations)

@@ -1,28 +1,36 @@
-"""What may serve as a reference, and a hypothesis set against it."""
+"""What may serve as a reference, which time is scored, and a hypothesis set against it."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass, replace
 
 from elan_strokes.annotations.examples import Examples, read_examples
 from elan_strokes.annotations.labels import fold, phase_of
-from elan_strokes.annotations.marks import is_marked, unmark
-from elan_strokes.annotations.scores import Score, score
-from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.timeline import Span, intersect, subtract, union
-from elan_strokes.documents.eaf import Document
-from elan_strokes.documents.tables import Table
+from elan_strokes.annotations.marks import read_marks
+from elan_strokes.annotations.scores import Counts, Score, count_frames, pair_up, score
+from elan_strokes.core.timeline import Cover, Span, intersect, subtract, union
 
-_LONGEST_PAUSE_S = 30
+LONGEST_PAUSE_S = 30
+"""A longer pause may be time that nobody coded, and agreeing on it would flatter the result."""
 
 
 @dataclass(frozen=True)
 class Reference:
-    """What people annotated, and the `region` in which it is the whole truth."""
+    """What people annotated by hand, and the `region` in which it is the whole truth."""
 
     examples: Examples
     region: list[Span]
     notes: list[str]
+    """How the tiers were read."""
+    caveats: list[str]
+    """What was left out, and what may mislead."""
+
+    def without(self, time: Sequence[Span], what: str) -> "Reference":
+        """Leave out that time, and say so. In `what`, {} stands for the number of spans."""
+        if not (count := sum(map(bool, map(Cover(self.region).overlap, time)))):
+            return self
+        caveats = [*self.caveats, f"Not scored: the time of {what.format(count)}."]
+        return replace(self, region=subtract(self.region, time), caveats=caveats)
 
 
 @dataclass(frozen=True)
@@ -32,6 +40,10 @@ class Comparison:
     """Those of the hypothesis."""
     annotations: Sequence[Span]
     """All of the hypothesis, other phases too, without marks."""
+    names: tuple[str, str] = ("reference", "found")
+    """Of the reference and the hypothesis."""
+    by_people: bool = False
+    """Whether the hypothesis too was made by hand, so that either could be the reference."""
 
     def score(self, forgiven: int = 0) -> Score:
         return score(self.reference.examples.strokes, self.strokes, self.reference.region, forgiven=forgiven)
@@ -40,87 +52,72 @@ class Comparison:
         """The score of answering "no stroke" throughout."""
         return score(self.reference.examples.strokes, [], self.reference.region)
 
+    def scored_strokes(self) -> tuple[list[Span], list[Span]]:
+        """Of the reference and of the hypothesis, cut to the region."""
+        region = self.reference.region
+        return intersect(self.reference.examples.strokes, region), intersect(self.strokes, region)
+
+    def pairs(self) -> list[tuple[Span, Span]]:
+        return pair_up(*self.scored_strokes())
+
+    def frames(self) -> int:
+        return count_frames([], [], self.reference.region).rejections
+
     def by_label(self) -> dict[str, Score]:
-        """A score for each label that either side uses. Spellings of one phase are one label."""
+        """For each label of either side, that label against all the rest. A phase's spellings are one."""
         examples, region = self.reference.examples, self.reference.region
         name: Callable[[str], str] = _phase_name if examples.kind == "phases" else fold
-        sides = [
-            [replace(span, label=name(span.label)) for span in intersect(spans, region)]
-            for spans in (examples.kept, self.annotations)
-        ]
-        scores = {}
-        for label in sorted({span.label for side in sides for span in side}):
-            present, found = ([span for span in side if span.label == label] for side in sides)
-            scores[label] = score(present, found, region)
-        return scores
+        sides: dict[str, tuple[list[Span], list[Span]]] = defaultdict(lambda: ([], []))
+        for side, spans in enumerate((examples.kept, self.annotations)):
+            for span in intersect(spans, region):
+                sides[name(span.label)][side].append(span)
+        # Each label is scored on its own time alone, or the work would grow with labels times frames.
+        scores = {label: score(present, found, present + found) for label, (present, found) in sides.items()}
+        return with_rejections(scores, self.frames())
 
 
-def reference_in(
-    file: Document | Table, tier: str | None, reviewed_tier: str | None, stroke_labels: Sequence[str]
-) -> Reference:
-    reviewed = file.annotations(reviewed_tier) if reviewed_tier else []
-    if reviewed_tier and not reviewed:
-        raise StrokesError(f"The tier '{reviewed_tier}' is empty: mark on it what you checked, or omit it.")
-    return read_reference(file.annotations(tier or ""), reviewed, stroke_labels)
+def with_rejections(scores: dict[str, Score], frames: int) -> dict[str, Score]:
+    """Of so many frames, those that a label's score leaves out are rightly without that label."""
+    return {
+        label: each + Score(Counts(rejections=frames - sum(astuple(each.frames))))
+        for label, each in sorted(scores.items())
+    }
 
 
 def read_reference(
-    annotations: Sequence[Span], reviewed: Sequence[Span] = (), stroke_labels: Sequence[str] = ()
+    annotations: Sequence[Span],
+    reviewed: Sequence[Span] = (),
+    stroke_labels: Sequence[str] = (),
+    beside: Sequence[Span] = (),
 ) -> Reference:
-    """Marked proposals are no reference, not even in reviewed time, and their time is not scored."""
-    proposals = [span for span in annotations if is_marked(span.label)]
-    examples = read_examples([span for span in annotations if not is_marked(span.label)], (), stroke_labels)
+    """Only what was made by hand is a reference. The time of what is `beside` it is scored too."""
+    own = by_hand(annotations)
+    examples, ours = read_examples(own, (), stroke_labels), set(annotations).difference(own)
     if reviewed:
-        region, where = list(reviewed), "the reviewed time"
-    elif examples.others:
-        region, where = list(examples.kept), "the annotated time"
+        region, where = union(reviewed), "the reviewed time"
     else:
-        pauses = (Span(before.end, after.start) for before, after in pairwise(examples.kept))
-        region = [*examples.kept, *(pause for pause in pauses if pause.duration <= 1000 * _LONGEST_PAUSE_S)]
+        annotated = [*examples.kept, *beside]
+        pauses = subtract(hull(annotated), annotated)
+        region = union([*annotated, *(pause for pause in pauses if pause.duration <= 1000 * LONGEST_PAUSE_S)])
         where = (
-            f"the strokes and the pauses of up to {_LONGEST_PAUSE_S} s between them, which must hide no "
+            f"the annotations and the pauses of up to {LONGEST_PAUSE_S} s between them, which must hide no "
             "unannotated stroke. If they do, mark what you checked on a reviewed tier"
         )
-    notes = [f"Reference: {examples.description}", f"Scored on {where}."]
-    if unknown := intersect(subtract(proposals, examples.kept), region):
-        notes.append(f"Not scored: the time of {len(unknown)} marked proposals in the reference.")
-    return _narrowed(Reference(examples, union(region), notes), [*unknown, *examples.unclear])
+    reference = Reference(examples, region, [f"Reference: {examples.description}", f"Scored on {where}."], [])
+    reference = reference.without(
+        subtract(ours, examples.kept), "{} annotations of the reference that began as our proposals"
+    )
+    return reference.without(examples.unclear, "{} annotations of the reference whose labels are unclear")
 
 
-def compare_tiers(
-    reference: Reference, hypothesis: Sequence[Span], stroke_labels: Sequence[str] = ()
-) -> Comparison:
-    """Set a second coder's tier, or one with proposals, against the reference."""
-    given = [span for span in hypothesis if not is_marked(span.label)]
-    if len(given) < len(hypothesis) and (shown := intersect(given, reference.region)):
-        note = f"Not scored: the time of {len(shown)} annotations that the machine was given."
-        reference = _narrowed(replace(reference, notes=[*reference.notes, note]), given)
-    everywhere = union(hypothesis)
-    try:
-        read = read_examples(hypothesis, everywhere, _usable(stroke_labels, hypothesis))
-    except StrokesError as error:
-        raise StrokesError(f"Cannot read the compared tier. {error}") from error
-    return Comparison(reference, read.strokes, read.kept)
+def by_hand(annotations: Iterable[Span]) -> list[Span]:
+    return [span for span, made in read_marks(annotations).own.items() if made == "hand"]
 
 
-def _usable(stroke_labels: Sequence[str], spans: Sequence[Span]) -> Sequence[str]:
-    """The other tier need not use the reference's labels: proposals may all be called `stroke`."""
-    wanted = set(map(fold, stroke_labels))
-    if any(fold(unmark(span.label)) in wanted for span in spans) or not any(
-        is_marked(s.label) for s in spans
-    ):
-        return stroke_labels
-    return ()
-
-
-def _narrowed(reference: Reference, left_out: Sequence[Span]) -> Reference:
-    region = subtract(reference.region, left_out)
-    if not intersect(reference.examples.strokes, region):
-        raise StrokesError(
-            "No stroke by a person is left to score against: annotate a stretch that the machine was not "
-            "given, and keep it within any reviewed time."
-        )
-    return replace(reference, region=region)
+def hull(spans: Iterable[Span]) -> list[Span]:
+    """The time from the first span to the last."""
+    covered = union(spans)
+    return [Span(covered[0].start, covered[-1].end)] if covered else []
 
 
 def _phase_name(label: str) -> str:
