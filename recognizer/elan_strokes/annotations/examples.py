@@ -1,9 +1,11 @@
 """Reading a training tier as its author meant it. docs/tiers.md gives the rules."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from elan_strokes.annotations.coding import Kind, interpret, without_gaps
 from elan_strokes.annotations.labels import REVIEW, fold, listed
@@ -165,8 +167,13 @@ def _untangle(spans: list[Span]) -> list[Span]:
         else:
             merged.append(span)
     placed: list[Span] = []
+    taken: list[Span] = []
     for span in sorted(merged, key=lambda span: (span.duration, span)):
-        placed += subtract([span], [other for other in placed if other.overlap(span)])
+        # Neighbours are merged as they are met, so that a pile of overlapping rows is passed only once.
+        low = bisect_left(taken, span.start, key=attrgetter("end"))
+        high = bisect_right(taken, span.end, key=attrgetter("start"))
+        placed += subtract([span], taken[low:high])
+        taken[low:high] = union([span, *taken[low:high]])
     return sorted(placed)
 
 

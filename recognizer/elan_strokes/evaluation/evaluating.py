@@ -83,8 +83,8 @@ def evaluate(
     for index, path in enumerate(paths):
         title, scored = beside("", path).as_posix() if pooled else path.name, []
         try:
-            file = read_source(path)
-            other = read_source(beside(compare_file, path)) if compare_file else file
+            file = read_source(path, settings)
+            other = read_source(beside(compare_file, path), settings) if compare_file else file
         except StrokesError as error:
             if not pooled:
                 raise
