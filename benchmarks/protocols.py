@@ -28,7 +28,7 @@ def unseen(cases, *scored, with_drawn=True, **settings):
 
 
 def prepared(case, method):
-    return prepare(Inputs(case.video, read_examples(case.strokes), method.settings, NO_OFFSET), method)
+    return prepare(Inputs(case.video, (read_examples(case.strokes),), method.settings, NO_OFFSET), method)
 
 
 def run(case, annotations, method, reviewed=()):

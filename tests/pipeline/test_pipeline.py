@@ -177,7 +177,7 @@ def test_no_offset_is_adopted_in_a_looped_video(tmp_path):
         container.mux(stream.encode())
     assert run(tmp_path / "loop.mp4", scene.strokes()[2:], linked=None).offset.milliseconds == 0
     with pytest.raises(StrokesError, match="offset is not known"):
-        run(tmp_path / "loop.mp4", shift(scene.strokes()[2:], -3000), linked=None)
+        run(tmp_path / "loop.mp4", shift(scene.strokes()[2:], -2000), linked=None)
 
 
 def test_a_typed_offset_wins_with_a_warning(video):

@@ -48,6 +48,8 @@ class Examples:
     """The reviewed tier's own annotations."""
     round: int | None = None
     """How many runs led to this tier, by its proposals' marks. None if it shows no trace of any."""
+    replaced: tuple[Span, ...] = ()
+    """The proposals that nobody touched. Nothing is learnt from them, but they show whose tier it is."""
     tier: str = ""
     participant: str = ""
 
@@ -131,6 +133,7 @@ def read_examples(
         shared_label=shared_label,
         description=_describe(kind, strokes, others, unclear, made, len(found.proposals), found.rejected),
         stretches=stretches,
+        replaced=tuple(sorted(found.proposals)),
         round=found.round if traces else None,
     )
 

@@ -21,11 +21,13 @@ def setting_options(*names: str) -> Callable[[Command], Command]:
     def decorate(command: Command) -> Command:
         for name in reversed(names or tuple(DECLARATIONS)):
             declaration = DECLARATIONS[name]
+            choices = declaration.choices
+            choices = choices if declaration.kind == "choice" else (declaration.kind.upper(), *choices)
             command = click.option(
                 f"--{name.replace('_', '-')}",
                 default=defaults[name] or None,
                 show_default=True,
-                metavar="|".join(declaration.choices) or declaration.kind.upper(),
+                metavar="|".join(choices),
                 help=declaration.help,
             )(command)
         return command
@@ -79,7 +81,9 @@ def input_options(command: Command) -> Command:
 
     options = [
         click.argument("source", metavar="FILE", type=PATH),
-        click.option("--training-tier", metavar="NAME", help="The tier with your annotations."),
+        click.option(
+            "--training-tier", metavar="NAME", help="The tier with your annotations. A * stands for any text."
+        ),
         click.option(
             "--reviewed-tier",
             metavar="NAME",

@@ -10,6 +10,7 @@ from typing import Any, Literal
 from elan_strokes.core.errors import StrokesError
 
 AUTO = "auto"
+_MOST_PEOPLE = 20
 
 Hand = Literal["left", "right", "both"]
 
@@ -55,19 +56,36 @@ class Settings:
         kind="number",
         limits=(0, 1),
     )
-    person: int | None = _setting(
+    person: int | Literal["all"] | None = _setting(
         None,
         "Person, counted from the left",
-        "Whose strokes to find, counted from the left of the picture. With auto, the examples decide.",
+        "Whose strokes to find: a number, counted from the left of the picture, or one of the names below. "
+        "With auto, the examples decide. With all, everybody gets a tier.",
         kind="integer",
-        limits=(1, 20),
+        choices=("all",),
+        limits=(1, _MOST_PEOPLE),
     )
-    hand: Literal["auto", "left", "right", "both"] = _setting(
+    hand: Literal["auto", "left", "right", "both", "each"] = _setting(
         AUTO,
         "Hand",
-        "The gesturer's own left or right hand, or both. With auto, the examples decide.",
+        "The gesturer's own left or right hand, or both. With auto, the examples decide. With each, either "
+        "hand gets a tier.",
         kind="choice",
-        choices=(AUTO, "left", "right", "both"),
+        choices=(AUTO, "left", "right", "both", "each"),
+    )
+    people: tuple[str, ...] = _setting(
+        (),
+        "Names of the people",
+        "Their names from the left of the picture, as in Ann, Bo. They name the new tiers and the speakers "
+        "in tables, and a tier whose participant has such a name is that person's.",
+        kind="list",
+    )
+    tier_owners: tuple[str, ...] = _setting(
+        (),
+        "Whose tiers",
+        "Which tier belongs to which person and hand, as in A RH*=Ann right, B LH*=2 left. A * stands for "
+        "any text. ELAN does not pass on a tier's name, so there write *=2 for the examples.",
+        kind="list",
     )
     find: Literal["strokes", "labels"] = _setting(
         "strokes",
@@ -172,11 +190,41 @@ class Settings:
     def __post_init__(self) -> None:
         for name, declaration in DECLARATIONS.items():
             _check(name, declaration, getattr(self, name))
+        if len(set(map(_plain, self.people))) < len(self.people):
+            raise StrokesError(f"people is '{', '.join(self.people)}': give each person a name of their own.")
+        self.owners()
+
+    def name_of(self, person: int) -> str:
+        return self.people[person - 1] if person <= len(self.people) else f"person{person}"
+
+    def number_of(self, name: str) -> int | None:
+        """Of a person who is given by name or by number."""
+        names = {_plain(each): number for number, each in enumerate(self.people, 1)}
+        numbered = re.fullmatch(r"(?:person ?)?([1-9]\d?)", _plain(name))
+        return names.get(_plain(name), int(numbered[1]) if numbered else None)
+
+    def owners(self) -> list[tuple[str, int | None, Hand | None]]:
+        """The pattern, person and hand of each entry in `tier_owners`."""
+        owners = []
+        for entry in self.tier_owners:
+            parts = re.fullmatch(
+                r"(.+)= *(.*?)[ :/-]*(?:\b(left|right|both)(?: hands?)?)?", entry, re.IGNORECASE
+            )
+            if not parts or not (self.number_of(parts[2]) if parts[2] else parts[3]):
+                raise StrokesError(
+                    f"tier_owners has '{entry}': write TIER=PERSON HAND, as in A RH*=1 right, with a number "
+                    "or a name from people."
+                )
+            hand: Any = parts[3] and parts[3].lower()
+            owners.append((parts[1].strip(), self.number_of(parts[2]), hand))
+        return owners
 
     @classmethod
     def from_text(cls, values: Mapping[str, str | None]) -> "Settings":
         """Read settings as users type them. Empty values take the default, and other names are ignored."""
         texts = {name: (values.get(name) or "").strip() for name in DECLARATIONS}
+        if number := cls(people=_parse("people", texts["people"])).number_of(texts["person"]):
+            texts["person"] = str(number)
         return cls(**{name: _parse(name, text) for name, text in texts.items() if text})
 
     def as_text(self) -> dict[str, str]:
@@ -193,7 +241,7 @@ def _parse(name: str, text: str) -> Any:
         return text
     if kind == "list":
         return tuple(item.strip() for item in re.split("[,;]", text) if item.strip())
-    if kind == "choice":
+    if kind == "choice" or text.lower() in DECLARATIONS[name].choices:
         return text.lower()
     if text.lower() == AUTO:
         return getattr(Settings, name)
@@ -205,12 +253,16 @@ def _parse(name: str, text: str) -> Any:
         number = float(text.replace(",", "."))
         return round(number) if kind == "integer" and round(number) == number else number
     except (ValueError, OverflowError):
-        raise StrokesError(f"{name} is '{text}': type a plain number, or {AUTO}.") from None
+        raise StrokesError(
+            f"{name} is '{text}': type a plain number, or {' or '.join((AUTO, *DECLARATIONS[name].choices))}."
+        ) from None
 
 
 def _check(name: str, declaration: Declaration, value: Any) -> None:
     low, high = declaration.limits
-    if declaration.kind == "choice" and value not in declaration.choices:
+    if isinstance(value, str) and value in declaration.choices:
+        return
+    if declaration.kind == "choice":
         raise StrokesError(f"{name} is '{value}': choose one of {', '.join(declaration.choices)}.")
     if declaration.kind == "list" and isinstance(value, str):
         raise StrokesError(f"{name} is one string: give a tuple, as in ('{value}',).")
@@ -223,6 +275,10 @@ def _check(name: str, declaration: Declaration, value: Any) -> None:
     if declaration.kind == "integer" and value % 1:
         unit = " of milliseconds" if "(ms)" in declaration.label else ""
         raise StrokesError(f"{name} is {_spell(value)}: give a whole number{unit}.")
+
+
+def _plain(name: str) -> str:
+    return " ".join(name.casefold().split())
 
 
 def _spell(value: object) -> str:

@@ -1,15 +1,22 @@
 """The work on one document. It writes nothing but the cache, so that a repeated job does no harm."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import Settings
 from elan_strokes.corpus.workers import Failure, attempt
 from elan_strokes.documents.eaf import Document
-from elan_strokes.documents.names import counterpart, matching
+from elan_strokes.documents.names import counterpart, is_pattern, reviewed_partner, training_tiers
 from elan_strokes.documents.stroke_table import Cell, rounded, stroke_row
+
+if TYPE_CHECKING:
+    from elan_strokes.pipeline.inputs import Inputs
+    from elan_strokes.pipeline.proposing import Result
+    from elan_strokes.pipeline.recording import Recording
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -20,16 +27,6 @@ class Recipe:
     reviewed_tier: str = ""
     video: str = ""
     settings: Settings = Settings()  # noqa: RUF009 (it is frozen)
-
-    def training_tiers(self, names: list[str]) -> list[str]:
-        reviewed = matching(self.reviewed_tier, names) if self.reviewed_tier else []
-        return [name for name in matching(self.training_tier, names) if name and name not in reviewed]
-
-    def result_name(self, tier: str, name: str) -> str:
-        """Alike in all documents, so that one pattern finds the results for another round."""
-        if not {"*", "?"} & set(self.training_tier):
-            return name
-        return f"{tier or self.training_tier.replace('*', 'new')}-{name}"
 
 
 @dataclass(frozen=True)
@@ -69,67 +66,102 @@ class DocumentResult:
 
 
 def process(job: Job) -> DocumentResult:
-    document = Document.read(job.source)
-    names = document.tier_names
-    tiers = job.recipe.training_tiers(names) or [""]
-    results, strokes = [], []
-    for tier in tiers:
-        outcome = attempt(partial(_add_result, document, names, job.recipe), tier)
-        if isinstance(outcome, Failure):
-            results.append(TierResult(training_tier=tier, problem=outcome.cause))
-        else:
-            results.append(outcome[0])
-            strokes += outcome[1]
-    any_result = any(result.result_tier for result in results)
-    return DocumentResult(results, strokes, document.to_bytes(job.output) if any_result else None)
+    """One tier's failure stops no other."""
+    document, recipe = Document.read(job.source), job.recipe
+    tiers = training_tiers(recipe.training_tier, recipe.reviewed_tier, document.tier_names) or [""]
+    loaded = {tier: attempt(partial(_load, document, recipe), tier) for tier in tiers}
+    rows = [_failed(tier, each.cause) for tier, each in loaded.items() if isinstance(each, Failure)]
+    strokes: list[list[Cell]] = []
+    # Each speaker may have a camera of their own.
+    by_video: dict[Path, list[Inputs]] = {}
+    for inputs in loaded.values():
+        if not isinstance(inputs, Failure):
+            by_video.setdefault(inputs.video, []).append(inputs)
+    for first, *further in by_video.values():
+        inputs = replace(first, tiers=tuple(each.examples for each in (first, *further)))
+        outcome = attempt(partial(_add_results, document, recipe, strokes), inputs)
+        rows += (
+            [_failed(e.tier, outcome.cause) for e in inputs.tiers]
+            if isinstance(outcome, Failure)
+            else outcome
+        )
+    rows.sort(key=lambda row: [*tiers, ""].index(row.training_tier))
+    return DocumentResult(
+        rows, strokes, document.to_bytes(job.output) if any(r.result_tier for r in rows) else None
+    )
 
 
-def _add_result(
-    document: Document, names: list[str], recipe: Recipe, tier: str
-) -> tuple[TierResult, list[list[Cell]]]:
+def _load(document: Document, recipe: Recipe, tier: str) -> Inputs:
     # Imported late: the process that hands out jobs has no use for the heavy libraries.
-    from elan_strokes.pipeline.detection import run
     from elan_strokes.pipeline.inputs import load_inputs
 
-    pattern = counterpart(tier, recipe.training_tier, recipe.reviewed_tier)
-    checked = matching(pattern, names) if pattern and (tier or "*" not in pattern) else []
-    if len(checked) > 1:
-        raise StrokesError(f"Several tiers fit --reviewed-tier ({', '.join(checked)}): narrow the pattern.")
     settings = recipe.settings
     if settings.learn_from and not settings.learn_from_tier:
         settings = replace(settings, learn_from_tier=recipe.training_tier)
-    reviewed = checked[0] if checked else None
+    reviewed = reviewed_partner(tier, recipe.training_tier, recipe.reviewed_tier, document.tier_names)
     inputs = load_inputs(
         document, training_tier=tier, reviewed_tier=reviewed, cameras=recipe.video, settings=settings
     )
-    detection = run(replace(inputs, taken_names=()))
+    return replace(inputs, pattern=recipe.training_tier if is_pattern(recipe.training_tier) else "")
 
-    found, *others = (replace(new, name=recipe.result_name(tier, new.name)) for new in detection.tiers)
-    added = document.add_tier(found)
-    for other in others:
-        document.add_tier(replace(other, name=added + other.name.removeprefix(found.name)))
-    warnings = list(detection.warnings)
-    if found.name in names and found.name != tier:
-        warnings.append(
-            f"The tier '{found.name}' was there already. To go on from it, name it in --training-tier."
-        )
-    if pattern and tier and not checked:
-        warnings.append(f"No tier like '{pattern}' goes with '{tier}', so no time counted as reviewed.")
-    proposals = sum(stroke.source == "proposal" for stroke in detection.strokes)
-    quality = detection.quality
-    result = TierResult(
-        training_tier=tier,
-        result_tier=added,
-        video=detection.video.name,
-        media_offset_ms=int(detection.offset.milliseconds),
-        person=int(detection.subject.person),
-        hand=detection.subject.hand,
-        examples=len(detection.strokes) - proposals,
+
+def _add_results(
+    document: Document, recipe: Recipe, strokes: list[list[Cell]], inputs: Inputs
+) -> list[TierResult]:
+    from elan_strokes.pipeline.assigning import assign
+    from elan_strokes.pipeline.detection import carry_out
+    from elan_strokes.pipeline.methods import method_for
+    from elan_strokes.pipeline.preparing import prepare
+
+    method = method_for(inputs.settings)
+    recording = prepare(inputs, method)
+    plan = assign(recording, inputs.tiers, method, inputs.pattern)
+    # Where nobody was asked for by name, a tier without a result is something to mend.
+    replaced = any(not each.examples.tier for each in plan.assignments) or inputs.settings.person
+    rows = [
+        TierResult(training_tier=tier, warnings=why) if replaced else _failed(tier, why)
+        for tier, why in plan.unassigned.items()
+    ]
+    for assignment in plan.assignments:
+        result = attempt(partial(carry_out, taken_names=document.tier_names), assignment)
+        tier, wanted = assignment.examples.tier, assignment.method.settings.tier_name
+        if isinstance(result, Failure):
+            rows.append(_failed(tier, result.cause))
+            continue
+        warnings = [*recording.warnings, *result.warnings]
+        if wanted in inputs.taken_names and wanted != tier:
+            warnings.append(
+                f"The tier '{wanted}' was there already. To go on from it, name it in --training-tier."
+            )
+        partner = reviewed_partner(tier, recipe.training_tier, recipe.reviewed_tier, list(inputs.taken_names))
+        if recipe.reviewed_tier and tier and not partner:
+            like = counterpart(tier, recipe.training_tier, recipe.reviewed_tier)
+            warnings.append(f"No tier like '{like}' goes with '{tier}', so no time counted as reviewed.")
+        for new in result.tiers:
+            document.add_tier(new)
+        rows.append(_row(recording, result, warnings))
+        strokes += [[tier, *stroke_row(stroke)] for stroke in result.strokes]
+    return rows
+
+
+def _row(recording: Recording, result: Result, warnings: list[str]) -> TierResult:
+    proposals, quality = sum(stroke.source == "proposal" for stroke in result.strokes), result.quality
+    return TierResult(
+        training_tier=result.examples.tier,
+        result_tier=result.tiers[0].name,
+        video=recording.path.name,
+        media_offset_ms=int(recording.offset.milliseconds),
+        person=int(result.subject.person),
+        hand=result.subject.hand,
+        examples=len(result.strokes) - proposals,
         proposals=proposals,
         expected_share_found=rounded(quality.found) if quality else None,
         expected_kappa=rounded(quality.kappa) if quality else None,
         expected_event_f1=rounded(quality.event_f1) if quality else None,
-        reading=inputs.examples.description,
+        reading=result.examples.description,
         warnings=" ".join(warnings),
     )
-    return result, [[tier, *stroke_row(stroke)] for stroke in detection.strokes]
+
+
+def _failed(tier: str, cause: str) -> TierResult:
+    return TierResult(training_tier=tier, problem=cause)

@@ -78,6 +78,11 @@ class Document:
     def tier_names(self) -> list[str]:
         return [tier.get("TIER_ID", "") for tier in self._root.iterfind("TIER")]
 
+    def participant(self, tier: str) -> str:
+        return next(
+            (t.get("PARTICIPANT", "") for t in self._root.iterfind("TIER") if t.get("TIER_ID") == tier), ""
+        )
+
     def annotations(self, tier: str) -> list[Span]:
         """The annotations of a tier of any type, sorted, on the annotation timeline."""
         name = choose_tier(tier, self.tier_names, self.path)

@@ -31,6 +31,24 @@ def matching(pattern: str, names: list[str]) -> list[str]:
     return [name for name in names if _fit(pattern, name) and (asked or REVIEW_NEXT not in name)]
 
 
+def is_pattern(name: str) -> bool:
+    return "*" in name or "?" in name
+
+
+def training_tiers(pattern: str, reviewed_pattern: str, names: list[str]) -> list[str]:
+    reviewed = matching(reviewed_pattern, names) if reviewed_pattern else []
+    return [name for name in matching(pattern, names) if name and name not in reviewed]
+
+
+def reviewed_partner(tier: str, pattern: str, reviewed_pattern: str, names: list[str]) -> str | None:
+    """The reviewed tier that goes with a training tier."""
+    wanted = counterpart(tier, pattern, reviewed_pattern)
+    found = matching(wanted, names) if wanted and (tier or "*" not in wanted) else []
+    if len(found) > 1:
+        raise StrokesError(f"Several tiers fit --reviewed-tier ({', '.join(found)}): narrow the pattern.")
+    return found[0] if found else None
+
+
 def counterpart(name: str, pattern: str, other_pattern: str) -> str:
     """Carry over what the stars stand for: `RH strokes`, `* strokes` and `* checked` give `rh checked`."""
     fit = _fit(pattern, name)

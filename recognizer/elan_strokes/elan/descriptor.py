@@ -39,7 +39,7 @@ def descriptor(defaults: Settings) -> str:
             # The slider shows as many decimals as its limits have.
             low, high = (f"{limit:.2f}" for limit in declaration.limits)
             add("numparam", name, min=low, max=high, default=default, **shown)
-        elif declaration.choices:
+        elif declaration.kind == "choice":
             add("textparam", name, convoc=" ".join(declaration.choices), default=default, **shown)
         else:
             add("textparam", name, default=default, **shown)

@@ -1,7 +1,7 @@
 """A whole run: the three stages in turn."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from elan_strokes.core.results import Quality, Stroke
 from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import MediaOffset, Span, Tier
 from elan_strokes.learning.quality import learning_curve
+from elan_strokes.pipeline.assigning import Assignment, assign
 from elan_strokes.pipeline.experiments import Learners
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method, method_for
@@ -50,7 +51,11 @@ class Detection:
 
     @property
     def summary(self) -> tuple[str, ...]:
-        return tuple(sentence for result in self.results for sentence in result.summary)
+        if len(self.results) == 1:
+            return self.results[0].summary
+        shared = [s for s in self.results[0].summary if all(s in result.summary for result in self.results)]
+        own = (f"{r.tiers[0].name}: {s}" for r in self.results for s in r.summary if s not in shared)
+        return (*shared, *own)
 
     @property
     def warnings(self) -> tuple[str, ...]:
@@ -58,7 +63,7 @@ class Detection:
 
     def learning_curve(self) -> list[Quality]:
         """Measure the quality again with ever more of the examples. This takes several times a rerun."""
-        learners = Learners(self.recording, self.results[0].examples, self.method)
+        learners = Learners(self.recording, self.results[0].examples, self.results[0].method)
         return learning_curve(learners.experiment(self.subject))
 
 
@@ -66,11 +71,22 @@ def run(inputs: Inputs, progress: Progress = silent) -> Detection:
     method = method_for(inputs.settings)
     recording = prepare(inputs, method, part_of(progress, 0, _TRACKING_SHARE))
     progress(_TRACKING_SHARE, "Learning from the examples")
-    subject = recording.subject_of(inputs.examples, inputs.settings)
-    check_pairing(recording, inputs.examples, subject, method)
+    plan = assign(recording, inputs.tiers, method, inputs.pattern)
+    if not plan.assignments:
+        raise StrokesError(next(iter(plan.unassigned.values())))
+    results: list[Result] = []
+    for assignment in plan.assignments:
+        taken = [*inputs.taken_names, *(tier.name for result in results for tier in result.tiers)]
+        results.append(carry_out(assignment, taken))
     return Detection(
-        recording, method, (propose(recording, inputs.examples, subject, method, inputs.taken_names),)
+        replace(recording, warnings=(*recording.warnings, *plan.unassigned.values())), method, tuple(results)
     )
+
+
+def carry_out(assignment: Assignment, taken_names: Sequence[str] = ()) -> Result:
+    given = assignment.recording, assignment.examples, assignment.subject, assignment.method
+    check_pairing(*given)
+    return propose(*given, taken_names)
 
 
 def detect(
@@ -90,7 +106,7 @@ def detect(
     examples = read_examples(
         _in_milliseconds(annotations), _in_milliseconds(reviewed), settings.stroke_labels
     )
-    return run(Inputs(Path(video), examples, settings, linked), progress)
+    return run(Inputs(Path(video), (examples,), settings, linked), progress)
 
 
 def _in_milliseconds(given: Iterable[Span]) -> list[Span]:

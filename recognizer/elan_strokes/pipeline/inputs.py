@@ -11,6 +11,7 @@ from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import MediaOffset, Span
 from elan_strokes.documents.annotation_files import is_annotation_file, read_source
 from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.names import choose_tier, is_pattern, reviewed_partner, training_tiers
 from elan_strokes.documents.offsets import find_offset
 from elan_strokes.documents.recognizer_tiers import read_tier
 from elan_strokes.documents.videos import choose_video, chosen_links, named_video
@@ -22,12 +23,20 @@ from elan_strokes.video.container import check_readable
 @dataclass(frozen=True)
 class Inputs:
     video: Path
-    examples: Examples
+    tiers: tuple[Examples, ...]
+    """One or more. Without a training tier, it is an empty one."""
     settings: Settings = DEFAULTS
     linked: MediaOffset | None = None
     """The offset that a document gives for this video."""
     taken_names: Sequence[str] = ()
     """Of the tiers beside which the results will stand."""
+    pattern: str = ""
+    """What found the training tiers, if not a plain name."""
+
+    @property
+    def examples(self) -> Examples:
+        """The tier that tells the most about the video and its offset."""
+        return max(self.tiers, key=lambda examples: len(examples.strokes))
 
 
 def load_inputs(
@@ -42,7 +51,8 @@ def load_inputs(
 ) -> Inputs:
     """Read the tiers, and find the video and its offset. Choosing among several videos tracks them all.
 
-    `source` is a document, a table or a video. A tier is a name in it, or a file as ELAN sends one.
+    `source` is a document, a table or a video. A tier is a name in it, a pattern for several in a
+    document, or a file as ELAN sends one.
     `cameras` is a pattern for the linked videos to choose among.
     """
     path = source if isinstance(source, Path) else source.path
@@ -70,9 +80,22 @@ def load_inputs(
             else []
         )
 
+    def examples_on(tier: str | Path | None, reviewed: str | Path | None) -> Examples:
+        annotations = file.annotations("") if file and is_table and not tier else read(tier)
+        examples = read_examples(annotations, read(reviewed), settings.stroke_labels)
+        if not (isinstance(file, Document) and tier and isinstance(tier, str)):
+            return replace(examples, tier=tier if isinstance(tier, str) else "")
+        name = choose_tier(tier, names, path)
+        return replace(examples, tier=name, participant=file.participant(name))
+
     is_table = file is not None and not isinstance(file, Document)
-    annotations = file.annotations("") if file and is_table and not training_tier else read(training_tier)
-    examples = read_examples(annotations, read(reviewed_tier), settings.stroke_labels)
+    names = file.tier_names if isinstance(file, Document) else []
+    pattern = training_tier if names and isinstance(training_tier, str) and training_tier not in names else ""
+    partners = str(reviewed_tier or "")
+    found = training_tiers(pattern, partners, names) if is_pattern(pattern) else []
+    tiers = tuple(examples_on(tier, reviewed_partner(tier, pattern, partners, names)) for tier in found)
+    tiers, pattern = (tiers, pattern) if found else ((examples_on(training_tier, reviewed_tier),), "")
+    examples = max(tiers, key=lambda each: len(each.strokes))
     if isinstance(training_tier, str) and settings.learn_from and not settings.learn_from_tier:
         settings = replace(settings, learn_from_tier=training_tier)
 
@@ -92,12 +115,14 @@ def load_inputs(
         video, linked = named_video(path, file.videos, video)
     elif file and (file.videos or not is_table):
         if file.videos and not chosen_links(file.videos, cameras):
-            names = ", ".join(link.name for link in file.videos)
-            raise StrokesError(f"No linked video is named like '{cameras}': fit --video to one of {names}.")
+            cameras_linked = ", ".join(link.name for link in file.videos)
+            raise StrokesError(
+                f"No linked video is named like '{cameras}': fit --video to one of {cameras_linked}."
+            )
         video, linked = choose_video(path, chosen_links(file.videos, cameras), examples.strokes, fit)
     elif file and not video:
         raise StrokesError(f"The table {path.name} names no video: give it with --video.")
     else:
         check_readable(video := video or path)
-        linked = find_offset(video, annotations, settings.media_offset)
-    return Inputs(video, examples, settings, linked, file.tier_names if isinstance(file, Document) else ())
+        linked = find_offset(video, [*examples.kept, *examples.replaced], settings.media_offset)
+    return Inputs(video, tiers, settings, linked, names, pattern)

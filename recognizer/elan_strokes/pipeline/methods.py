@@ -43,7 +43,7 @@ class Method:
         return AdaptiveLearner(signals, visible, self.prior, self.hyperparameters, self.settings.sensitivity)
 
     def settings_for(self, subject: Subject) -> Settings:
-        name = self.settings.tier_name or f"person{subject.person}-{subject.hand}"
+        name = self.settings.tier_name or f"{self.settings.name_of(subject.person)}-{subject.hand}"
         return replace(self.settings, tier_name=name, person=subject.person, hand=subject.hand)
 
     @property
@@ -66,7 +66,7 @@ class PaperMethod(Method):
             (settings.learn_from, "learns from one video only: clear learn_from"),
             (settings.find == "labels", "finds only strokes: set find to strokes"),
             (
-                settings.person or settings.hand in ("left", "right"),
+                settings.person or settings.hand in ("left", "right", "each"),
                 "tells no people or hands apart: set both to auto",
             ),
         ):

@@ -2,11 +2,13 @@
 
 import filecmp
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, named, part_of
 from elan_strokes.core.settings import DEFAULTS, Settings
@@ -16,6 +18,7 @@ from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import OtherRecording, Recording
 from elan_strokes.pipeline.sources import track
 from elan_strokes.pipeline.timing import fit_of_examples
+from elan_strokes.signals.subject import Subject
 
 _MOST_TIERS = 20
 _MOST_SAMPLES = 45_000
@@ -50,26 +53,30 @@ def prepare_others(
     for index, tier in enumerate(tiers):
         part = part_of(progress, index / len(tiers), (index + 1) / len(tiers))
         try:
-            others.append(
-                _prepare(tier, _MOST_SAMPLES // len(tiers), named(part, f"Learning from {tier.video.name}"))
-            )
+            others.append(_prepare(tier, len(tiers), named(part, f"Learning from {tier.video.name}")))
         except StrokesError as error:
             warnings.append(f"Not learnt from {tier.name}: {error}")
     return tuple(others)
 
 
-def _prepare(tier: AnnotatedTier, most_samples: int, progress: Progress) -> OtherRecording:
-    method, examples = Method(), tier.examples
-    recording = Recording(tier.video, track(tier.video, method, progress), tier.offset)
-    signals = method.signals(recording.tracks, recording.subject_of(examples, DEFAULTS))
-    training = recording.training_set(examples, signals)
+def _prepare(tier: AnnotatedTier, among: int, progress: Progress) -> OtherRecording:
+    recording = Recording(tier.video, track(tier.video, Method(), progress), tier.offset)
+    return as_other(tier.name, recording, tier.examples, recording.subject_of(tier.examples, DEFAULTS), among)
+
+
+def as_other(
+    name: str, recording: Recording, examples: Examples, subject: Subject, among: int
+) -> OtherRecording:
+    """What a tier can teach other tiers, if it is one `among` so many."""
+    signals = Method().signals(recording.tracks, subject)
+    training = replace(recording, others=()).training_set(examples, signals)
     strokes = training.targets.strokes
     if not len(strokes):
         raise StrokesError("its video shows none of its strokes.")
     start = max(0, strokes[0, 0] - _BEFORE)
-    last = max(1, np.searchsorted(strokes[:, 1], start + most_samples)) - 1
+    last = max(1, np.searchsorted(strokes[:, 1], start + _MOST_SAMPLES // among)) - 1
     training = training.between(start, min(len(signals), strokes[last, 1] + _AFTER))
-    return OtherRecording(tier.name, examples.shared_label, len(examples.strokes), training)
+    return OtherRecording(name, examples.shared_label, len(training.targets.strokes), training)
 
 
 def _is_of(tier: AnnotatedTier, video: Path, strokes: Sequence[Span]) -> bool:

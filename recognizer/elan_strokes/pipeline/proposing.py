@@ -1,6 +1,7 @@
 """The third stage: one tier's result. It reads and writes nothing."""
 
-from collections.abc import Container
+from collections.abc import Container, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from threadpoolctl import threadpool_limits
@@ -34,6 +35,7 @@ class Result:
 
     examples: Examples
     subject: Subject
+    method: Method
     settings: Settings
     tiers: tuple[Tier, ...]
     strokes: tuple[Stroke, ...]
@@ -46,8 +48,14 @@ class Result:
     methods: str
 
 
-# One thread: the products are small, and their rounding must not depend on the number of cores.
-@threadpool_limits.wrap(1)  # type: ignore[untyped-decorator]
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """The products are small, and their rounding must not depend on the number of cores."""
+    with threadpool_limits(1):
+        yield
+
+
+@_one_thread()
 def propose(
     recording: Recording,
     examples: Examples,
@@ -117,6 +125,7 @@ def propose(
     return Result(
         examples,
         subject,
+        method,
         replace(settings, media_offset=recording.offset.milliseconds),
         tuple(tiers),
         measure_strokes(recording, person, examples, proposals),

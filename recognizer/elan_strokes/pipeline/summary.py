@@ -24,6 +24,8 @@ def on_subject(subject: Subject, method: Method, has_examples: bool, *, in_colou
             "The paper's method looked at all the skin in the picture, without telling people or hands apart."
         )
     who = f"person {subject.person} of {subject.people}, counted from the left"
+    if subject.person <= len(settings.people):
+        who = f"{settings.name_of(subject.person)}, {who}"
     hands = "both hands" if subject.hand == "both" else f"their {subject.hand} hand"
     sentence = f"Followed {who if subject.people > 1 else 'the one person in the picture'}, and {hands}."
     open_choices = [

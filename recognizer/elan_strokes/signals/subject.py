@@ -9,6 +9,9 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import Hand, Settings
 from elan_strokes.tracking.tracks import HANDS, Person, Tracks, to_mask
 
+_RIVAL_FIT = 0.6
+"""Of the best fit. Somebody who merely gestures at the same time mostly stays well below this."""
+
 
 @dataclass(frozen=True)
 class Subject:
@@ -22,11 +25,16 @@ class Subject:
 def choose_subject(tracks: Tracks, strokes: Array, settings: Settings) -> Subject:
     """The person and hand that are set, or else those that the examples suggest."""
     people = len(tracks.people)
-    if settings.person and settings.person > people:
+    wanted = settings.person if isinstance(settings.person, int) else None
+    if wanted and wanted > people:
         seen = "only one person was" if people == 1 else f"only {people} people were"
         raise StrokesError(f"person is {settings.person}, but {seen} found: give a lower number, or auto.")
-    person = settings.person or choose_person(tracks, strokes) + 1
-    hand = choose_hand(tracks.people[person - 1], strokes) if settings.hand == "auto" else settings.hand
+    person = wanted or choose_person(tracks, strokes) + 1
+    hand = (
+        settings.hand
+        if settings.hand != "auto" and settings.hand != "each"
+        else choose_hand(tracks.people[person - 1], strokes)
+    )
     return Subject(person, people, hand)
 
 
@@ -35,17 +43,30 @@ def choose_person(tracks: Tracks, strokes: Array) -> int:
 
     Without examples it is the first from the left who gestures at least half as much as anybody.
     """
-    activities = [np.log1p((smooth(person.movement["both"].speed, 2) / 0.5) ** 2) for person in tracks.people]
+    fits = _fits(tracks, strokes)
+    return int(np.argmax(fits if len(strokes) else fits >= 0.5 * fits.max()))
+
+
+def could_be_theirs(tracks: Tracks, strokes: Array, person: int) -> bool:
+    """False only if the examples fit somebody else far better. People count from 1."""
+    fits = _fits(tracks, strokes)
+    return bool(person > len(fits) or fits.max() <= 0 or fits[person - 1] >= _RIVAL_FIT * fits.max())
+
+
+def _fits(tracks: Tracks, strokes: Array) -> Array:
+    """For each person, how much busier than usual they are around the examples, or without any how busy."""
+    activities = np.log1p(
+        np.array([smooth(person.movement["both"].speed, 2) / 0.5 for person in tracks.people]) ** 2
+    )
+    usual: Array = activities.mean(axis=1)
     if not len(strokes):
-        amounts = np.mean(activities, axis=1)
-        return int(np.argmax(amounts >= 0.5 * amounts.max()))
+        return usual
     inside = to_mask(strokes, len(tracks))
     around = to_mask((strokes + np.array([-12, 12])).clip(0, len(tracks)), len(tracks))
-    fits = [
-        max(activity[inside].mean(), activity[around].mean()) - 0.7 * activity.mean()
-        for activity in activities
-    ]
-    return int(np.argmax(fits))
+    fits: Array = (
+        np.maximum(activities[:, inside].mean(axis=1), activities[:, around].mean(axis=1)) - 0.7 * usual
+    )
+    return fits
 
 
 def right_shares(person: Person, strokes: Array) -> Array:
@@ -75,3 +96,10 @@ def choose_hand(person: Person, strokes: Array) -> Hand:
         ):
             return own
     return "both"
+
+
+def leading_hand(person: Person, strokes: Array) -> Hand:
+    """For a tier that is known to be one hand's: the one that acts alone far more often, if either does."""
+    hands = [hand_of(share) for share in right_shares(person, strokes)]
+    right, left = hands.count("right"), hands.count("left")
+    return "right" if right > 3 * left else "left" if left > 3 * right else "both"

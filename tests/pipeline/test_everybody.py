@@ -1,0 +1,132 @@
+"""Several people and hands in one run, on a drawn pair."""
+
+from pathlib import Path
+
+import pytest
+from lxml import etree
+
+from documents_for_tests import rows_of, run, write_document
+from elan_strokes import Settings, StrokesError, detect, detect_file
+from elan_strokes.annotations.marks import is_marked
+from elan_strokes.core.timeline import intersect, total
+from elan_strokes.demo.figure import Scene, write_video
+from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.owners import stated_owner
+
+PAIR = Scene(40_000, seed=4, people=2, hand="mixed")
+FIRST = PAIR.strokes(1)[:6]
+RIGHT = PAIR.strokes(1, "right")[:6]
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    return write_video(PAIR, tmp_path_factory.mktemp("pair") / "pair.mp4", (426, 240))
+
+
+def found(video, examples=(), **settings):
+    return detect(video, examples, settings=Settings(media_offset=0, review_next=0, **settings))
+
+
+def own_work(spans):
+    return [span for span in spans if not is_marked(span.label)]
+
+
+def assert_follows(spans, person, hand=None):
+    proposals = [span for span in spans if is_marked(span.label)]
+    assert len(proposals) >= 2
+    assert total(intersect(proposals, PAIR.phases(person, hand))) > 0.85 * total(proposals)
+
+
+def test_everybody_gets_a_tier_and_only_the_owner_gets_the_examples(video):
+    detection = found(video, FIRST, person="all", people=("Ann", "Bo"))
+    ann, bo = detection.tiers
+    assert (ann.name[:4], bo.name) == ("Ann-", "Bo-both")
+    assert (own_work(ann.spans), own_work(bo.spans)) == (FIRST, [])
+    assert_follows(bo.spans, 2)
+    assert "6 strokes on 1 other tier" in detection.results[1].methods
+    assert any(sentence.startswith("Bo-both: Followed Bo, person 2") for sentence in detection.summary)
+
+
+def test_each_hand_gets_a_tier(video):
+    tiers = {t.name: t.spans for t in found(video, RIGHT, person="all", hand="each", tier_name="r").tiers}
+    assert list(tiers) == [f"r-person{n}-{hand}" for n in (1, 2) for hand in ("right", "left")]
+    assert [own_work(spans) for spans in tiers.values()] == [RIGHT, [], [], []]
+    assert_follows(tiers["r-person2-left"], 2, "left")
+
+
+def test_examples_are_not_copied_onto_somebody_elses_tier_unless_they_are_said_to_be_theirs(video):
+    detection = found(video, FIRST, person=2)
+    assert own_work(detection.tiers[0].spans) == []
+    assert_follows(detection.tiers[0].spans, 2)
+    assert "person1, so they were not copied" in detection.warnings[0]
+    assert own_work(found(video, FIRST, person=2, tier_owners=("*=2",)).tiers[0].spans) == FIRST
+    assert own_work(found(video, FIRST, person=1).tiers[0].spans) == FIRST
+
+
+def test_an_untouched_result_goes_on_with_its_own_person(video):
+    assert found(video, found(video, person=2).tiers[0].spans).subject.person == 2
+
+
+def test_a_pattern_corrects_several_tiers_in_one_run(video, tmp_path):
+    second = PAIR.strokes(2)[:5]
+    path = write_document(tmp_path / "a.eaf", video, {"B strokes": second, "A strokes": FIRST})
+    detection = detect_file(path, training_tier="* strokes", settings=Settings(review_next=0))
+    assert [(t.name[:17], own_work(t.spans)) for t in detection.tiers] == [
+        ("A strokes-person1", FIRST),
+        ("B strokes-person2", second),
+    ]
+
+
+def test_an_empty_tier_is_filled_only_if_something_ties_it_to_a_person(video, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write_document(Path("corpus/a.eaf"), video, {"A RH strokes": RIGHT, "B LH strokes": []})
+    batch = ("batch", "corpus", "--training-tier", "* strokes", "--workers", "1", "--review-next", "0", "-o")
+    assert "nothing says whose it is" in run(*batch, "untied", status=1)
+    assert not [
+        name for name in Document.read(Path("untied/a.eaf")).tier_names if name.startswith("B LH strokes-")
+    ]
+    run(*batch, "tied", "--people", "Ann, Bo", "--tier-owners", "A RH*=Ann right; B LH*=bo left")
+    names = [row["result_tier"] for row in rows_of(Path("tied/files.csv"))]
+    assert names == ["A RH strokes-Ann-right", "B LH strokes-Bo-left"]
+    assert_follows(Document.read(Path("tied/a.eaf")).annotations(names[1]), 2, "left")
+
+
+def test_a_participant_with_a_given_name_ties_a_tier(video, tmp_path):
+    path = write_document(tmp_path / "a.eaf", video, {"hers": []})
+    tree = etree.parse(path)
+    tree.find("TIER").set("PARTICIPANT", "Bo")
+    tree.write(path)
+    assert (
+        detect_file(path, training_tier="hers", settings=Settings(people=("Ann", "Bo"))).subject.person == 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("tier", "owner"),
+    [
+        ("a rh strokes", (1, "right")),
+        ("A RH strokes-round2", (1, "right")),
+        ("LH", (None, "left")),
+        ("x-Mary Ann-left-1", (2, "left")),
+        ("person3-both", (3, "both")),
+        ("Bob-left", (None, None)),
+    ],
+)
+def test_whose_a_tier_is_said_to_be(tier, owner):
+    settings = Settings.from_text(
+        {"people": "Bo, Mary Ann", "tier_owners": "A RH strokes = 1 Right, LH=left"}
+    )
+    assert stated_owner(tier, "1", settings) == owner
+
+
+def test_people_as_users_type_them():
+    assert Settings.from_text({"people": "Ann;Bo", "person": "bo"}).person == 2
+    assert Settings.from_text({"person": "All"}).person == "all"
+    for values in (
+        {"tier_owners": "A RH=Cy right"},
+        {"tier_owners": "A RH"},
+        {"people": "A, a"},
+        {"person": "Cy"},
+    ):
+        with pytest.raises(StrokesError, match=next(iter(values))):
+            Settings.from_text(values)
