@@ -17,7 +17,7 @@ Rows = dict[int, list[str]]
 
 
 def encoding_of(content: bytes) -> str:
-    found = chardet.detect(content, max_bytes=len(content), include_encodings=_ENCODINGS)
+    found = chardet.detect(content, max_bytes=len(content) or 1, include_encodings=_ENCODINGS)
     return found["encoding"] or "utf-8"
 
 
