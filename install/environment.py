@@ -4,6 +4,7 @@ Run as a script, it exits with 0 if this Python will do. Old Pythons must get fa
 """
 
 import os
+import platform
 import subprocess
 import sys
 from contextlib import suppress
@@ -16,6 +17,9 @@ WHEELS = HERE / "wheels"
 
 MARK = "made-for-elan-strokes"
 """Only an environment with this file is ever emptied or removed."""
+
+OLDEST_DARWIN = 21
+"""That is macOS 12, the first for which PyAV has wheels. Some Pythons call every macOS since 11 "10.16"."""
 
 WINDOWS = sys.platform == "win32"
 PYTHON_VERSION = ".".join(map(str, sys.version_info[:2]))
@@ -35,6 +39,8 @@ def objection():
 
 
 def require_python():
+    if sys.platform == "darwin" and int(platform.release().split(".")[0]) < OLDEST_DARWIN:
+        sys.exit("elan-strokes needs macOS 12 (Monterey) or later: update macOS, or use another computer.")
     if objection():
         sys.exit(
             f"{objection()} Get the right one from https://www.python.org/downloads/ and run this again."

@@ -88,10 +88,14 @@ def offer_command(command, link):
     print(f"To type just {NAME}, add {folder} to your PATH.")
 
 
+def run(home, *arguments):
+    sys.stdout.flush()
+    return subprocess.call([program(home, "python"), "-I", "-m", "elan_strokes", *arguments])
+
+
 def in_elan(home, action, options, names):
     passed = [f"--{name.replace('_', '-')}={value}" for name in names for value in getattr(options, name)]
-    sys.stdout.flush()
-    return subprocess.call([program(home, "python"), "-I", "-m", "elan_strokes", action, *passed])
+    return run(home, action, *passed)
 
 
 def uninstall(home, link, options):
@@ -123,6 +127,8 @@ def main():
     # The Microsoft Store's Python really writes somewhere else, where ELAN has to look too.
     home = home.resolve()
     install_package(home, "[cluster]" if options.cluster else "")
+    if run(home, "doctor", "--no-elan"):
+        return 1
     print(f"\nInstalled in {home}")
     offer_command(program(home, NAME), link)
     if options.no_elan:

@@ -112,6 +112,7 @@ def test_a_bundle_installs_by_double_click_and_uninstalls(tmp_path):
         env={"HOME": str(home), "PATH": path},
         text=True,
     )
+    assert "ran doctor --no-elan" in said
     assert "ran install --default=tier_name=a b" in said
     assert str(home / ".local/bin") in said
     assert subprocess.check_output([home / ".local/bin/elan-strokes", "x"], text=True) == "ran x\n"

@@ -14,6 +14,10 @@ from elan_strokes.core.version import VERSION
 
 
 class _Commands(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # On Windows, click would replace even a quoted "*strokes" with the names of files (click#2431).
+        return super().main(*arguments, **{**options, "windows_expand_args": False})
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)

@@ -56,6 +56,7 @@ def install(given: tuple[Path, ...], assignments: tuple[str, ...], shared_cache:
     from elan_strokes.elan.descriptor import NAME
     from elan_strokes.installing import installer
     from elan_strokes.installing.locations import required_extension_dirs
+    from elan_strokes.installing.systems import check_libraries
 
     defaults = {}
     for assignment in assignments:
@@ -66,6 +67,7 @@ def install(given: tuple[Path, ...], assignments: tuple[str, ...], shared_cache:
     if shared_cache:
         shared_cache = str(Path(shared_cache).expanduser().absolute())
     folders = required_extension_dirs(given)
+    check_libraries()
     choices = {f: installer.earlier_choices(f, folders).changed(defaults, shared_cache) for f in folders}
 
     def install_in(folder: Path) -> str:
@@ -101,13 +103,17 @@ def uninstall(given: tuple[Path, ...]) -> None:
 
 @click.command()
 @extensions_option
-def doctor(given: tuple[Path, ...]) -> None:
+@click.option("--no-elan", is_flag=True, help="Check only that the libraries load, as on a server.")
+def doctor(given: tuple[Path, ...], no_elan: bool) -> None:
     """Check that the recognizer works in every ELAN, by running it as ELAN would on a drawn video."""
     from elan_strokes.installing.doctor import examine
     from elan_strokes.installing.locations import required_extension_dirs
+    from elan_strokes.installing.systems import check_libraries
 
     click.echo(f"elan-strokes {VERSION}, Python {platform.python_version()} at {sys.executable}")
-    for_each_elan(required_extension_dirs(given), examine)
+    check_libraries()
+    if not no_elan:
+        for_each_elan(required_extension_dirs(given), examine)
 
 
 PLATFORMS = ("windows", "macos-intel", "macos-arm", "linux")

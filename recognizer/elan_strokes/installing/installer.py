@@ -1,7 +1,9 @@
 """Putting the recognizer's few files into an ELAN, and taking them out."""
 
+import errno
 import json
 import os
+import platform
 import shlex
 import subprocess
 import sys
@@ -15,6 +17,7 @@ from elan_strokes.core.settings import DECLARATIONS, Settings
 from elan_strokes.elan.descriptor import DESCRIPTOR, HELP_PAGE, POSIX_LAUNCHER, WINDOWS_LAUNCHER, descriptor
 from elan_strokes.elan.pages import help_page
 from elan_strokes.installing.launchers import posix_launcher, windows_launcher
+from elan_strokes.installing.systems import check_was_opened
 
 FOLDER = "elan-strokes"
 _CHOICES = "choices.json"
@@ -66,7 +69,8 @@ def recognizer_files(choices: Choices) -> dict[str, bytes]:
             WINDOWS_LAUNCHER: windows_launcher(python, choices.shared_cache, str(Path.home())).encode()
         }
     else:
-        launcher = {POSIX_LAUNCHER: os.fsencode(posix_launcher(python, choices.shared_cache))}
+        processor = platform.machine() if sys.platform == "darwin" else ""
+        launcher = {POSIX_LAUNCHER: os.fsencode(posix_launcher(python, choices.shared_cache, processor))}
     return {
         **launcher,
         _CHOICES: json.dumps(asdict(choices), indent=2).encode(),
@@ -76,6 +80,7 @@ def recognizer_files(choices: Choices) -> dict[str, bytes]:
 
 
 def install(extensions: Path, choices: Choices) -> Path:
+    check_was_opened(extensions)
     folder = extensions / FOLDER
     # Everyone who can start this ELAN must be able to read the files, whatever the installer's habits.
     mask = os.umask(0o022)
@@ -116,8 +121,9 @@ def _refused(extensions: Path, error: OSError) -> StrokesError:
         mend = (
             f"in a Command Prompt started with 'Run as administrator', run {subprocess.list2cmdline(words)}"
         )
+    elif sys.platform == "darwin" and error.errno == errno.EPERM:
+        # This refusal holds for root too. A folder that is merely somebody else's gives EACCES.
+        mend = "allow Terminal under System Settings > Privacy & Security > App Management, and install again"
     else:
         mend = f"run sudo {shlex.join(words)}"
-        if sys.platform == "darwin":
-            mend = f"allow Terminal under System Settings > Privacy & Security > App Management, or {mend}"
     return StrokesError(f"Cannot write to {extensions} ({error.strerror}): {mend}")

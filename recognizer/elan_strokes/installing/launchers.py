@@ -12,7 +12,9 @@ _ARGUMENTS = "-E -P -m elan_strokes.elan"
 _PYTHON_IS_GONE = "PROGRESS: 0.01 Python was moved or removed: install elan-strokes again."
 
 
-def posix_launcher(python: str, shared_cache: str) -> str:
+def posix_launcher(python: str, shared_cache: str, mac_processor: str = "") -> str:
+    """An Intel ELAN would start a universal Python as Intel too, whatever its libraries were built for."""
+    arch = f"/usr/bin/arch -{mac_processor} " if mac_processor else ""
     lines = [
         "#!/bin/sh",
         f"python={shlex.quote(python)}",
@@ -23,7 +25,7 @@ def posix_launcher(python: str, shared_cache: str) -> str:
         "fi",
         *([f"export {SHARED_CACHE}={shlex.quote(shared_cache)}"] if shared_cache else []),
         "# With exec, ELAN's Cancel reaches Python.",
-        f'exec "$python" {_ARGUMENTS}',
+        f'exec {arch}"$python" {_ARGUMENTS}',
     ]
     return "\n".join(lines) + "\n"
 
