@@ -1,3 +1,4 @@
+import os
 import shutil
 import sys
 import unicodedata
@@ -136,6 +137,7 @@ def test_real_documents_keep_their_contents_and_stay_valid(shared, tmp_path):
         ("file:///Volumes/gone/v.mp4", "file:/../media/v.mp4", "media/v.mp4"),
         ("file:///Volumes/gone/media/v.mp4", "", "media/v.mp4"),
         ("file:///gone/100%25.mp4", "./100%25.mp4", "docs/100%25.mp4"),
+        ("file:///gone/v.mp4", "", "Media/v.mp4"),
         ("https://example.invalid/v.mp4", "", "docs/v.mp4"),
     ],
 )
@@ -145,6 +147,44 @@ def test_media_are_found_after_a_move(tmp_path, url, relative, stored):
     assert link.locate() is None
     video = touched(tmp_path / stored)
     assert link.locate().samefile(video)
+
+
+def test_media_are_looked_for_in_elans_order(tmp_path, monkeypatch):
+    monkeypatch.setattr(Path, "home", lambda: tmp_path)
+    touched(tmp_path / ".elan_data/elan.pfsx").write_text(
+        f'<preferences><pref key="DefaultMediaLocation"><String>file://{tmp_path}/all</String></pref></preferences>'
+    )
+    link = MediaLink(tmp_path / "p/docs", f"file://{tmp_path}/old/v.mp4", "../near/v.mp4", "video/mp4", 0)
+    link.folder.mkdir(parents=True)
+    for folder in ("p/old", "all", "p/media", "p/near", "p/docs", "old"):
+        video = touched(tmp_path / folder / "v.mp4")
+        assert link.locate() == video
+
+
+@pytest.mark.parametrize(
+    ("name", "mime_type", "is_video"),
+    [
+        ("a.pose", "application/pose", False),
+        ("a.pose", "unknown", False),
+        ("a.c3d", "application/c3d", False),
+        ("a.mp4", "audio/mp4", False),
+        ("a.mp4", "application/octet-stream", True),
+        ("a.dv", "unknown", True),
+    ],
+)
+def test_only_a_video_is_taken_for_one(name, mime_type, is_video):
+    assert MediaLink(Path(), name, "", mime_type, 0).is_video == is_video
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_folder_whose_name_is_not_utf8_gives_a_live_link_or_none(tmp_path):
+    video = touched(tmp_path / os.fsdecode(b"caf\xe9") / "v.mp4")
+    Document.new(video).write(video.with_name("beside.eaf"))
+    beside = Document.read(video.with_name("beside.eaf"))
+    assert (beside.videos[0].relative_url, beside.videos[0].locate()) == ("./v.mp4", video)
+    for document in (beside, Document.new(video)):
+        with pytest.raises(StrokesError, match=r"caf%E9/v\.mp4.*rename"):
+            document.write(tmp_path / "outside.eaf")
 
 
 def test_links_work_from_the_new_folder_and_after_moving_both(tmp_path):

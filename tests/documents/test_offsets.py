@@ -1,7 +1,9 @@
 """Finding documents from a video, videos from a document, and recordings to learn from."""
 
+import os
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -104,6 +106,39 @@ def test_a_bounded_search_looks_at_the_likely_places_first(monkeypatch):
     monkeypatch.setattr(Document, "read_header", lambda path: read.append(path) or original(path))
     assert find_offset(video).milliseconds == 29
     assert len(read) <= 2
+
+
+@pytest.mark.parametrize("mounted", ["Volumes/stick", "Volumes/server"])
+def test_the_search_neither_leaves_nor_enters_a_drive(monkeypatch, mounted):
+    video = video_at("Volumes/stick/v.mp4")
+    document_at("Volumes/server/talk.eaf", {video: 700})
+    assert find_offset(video).milliseconds == 700
+    monkeypatch.setattr(os.path, "ismount", lambda path: path == Path(mounted).resolve())
+    assert find_offset(video) is None
+
+
+@pytest.mark.parametrize("flags", [{"st_file_attributes": 0x400020}, {"st_flags": 0x40000020}])
+def test_a_document_in_the_cloud_is_not_downloaded(monkeypatch, flags):
+    video = video_at("p/v.mp4")
+    document_at("p/talk.eaf", {video: 700})
+    stat = Path.stat
+    monkeypatch.setattr(
+        Path,
+        "stat",
+        lambda path, **how: SimpleNamespace(**flags) if path.suffix == ".eaf" else stat(path, **how),
+    )
+    assert find_offset(video) is None
+
+
+def test_with_a_typed_offset_or_out_of_time_only_the_videos_folder_is_read(monkeypatch):
+    video = video_at("p/media/v.mp4")
+    document_at("p/talk.eaf", {video: 700})
+    assert find_offset(video).milliseconds == 700
+    assert find_offset(video, typed=5) is None
+    monkeypatch.setattr(offsets, "MOST_SECONDS", 0)
+    assert find_offset(video) is None
+    document_at("p/media/v.eaf", {video: 300})
+    assert find_offset(video) == find_offset(video, typed=5) == MediaOffset(300, "read from v.eaf")
 
 
 @pytest.mark.parametrize(("fits", "chosen"), [((0.5, 7), "b.mp4"), ((6.5, 7), None), ((0, 2.5), None)])

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import copy
+import os
 import re
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import count
 from pathlib import Path
+from urllib.parse import quote
 
 from lxml import etree
 from lxml.etree import _Element as Element
@@ -102,7 +104,7 @@ class Document:
 
     def link_video(self, video: Path, offset_ms: int = 0) -> None:
         descriptor = etree.Element("MEDIA_DESCRIPTOR")
-        descriptor.set("MEDIA_URL", _as_xml(absolute_url(video.resolve())))
+        descriptor.set("MEDIA_URL", _as_url(absolute_url(video.resolve())))
         descriptor.set("MIME_TYPE", _MIME_TYPES.get(video.suffix.lower(), "video/*"))
         if offset_ms:
             descriptor.set("TIME_ORIGIN", str(offset_ms))
@@ -164,11 +166,16 @@ class Document:
             for other in descriptor.iterfind("../*"):
                 for attribute in (url, "EXTRACTED_FROM", "ASSOCIATED_WITH"):
                     if other.get(attribute) == link.url and link.url.startswith("file:"):
-                        other.set(attribute, _as_xml(absolute_url(target)))
+                        other.set(attribute, _as_url(absolute_url(target)))
         elif link.relative_url.startswith(".") and folder != self._folder:
             target = self._folder / link.relative_url
         if target and (relative := relative_url(target, folder)):
-            descriptor.set(f"RELATIVE_{url}", _as_xml(relative))
+            if NOT_XML.search(relative):
+                raise StrokesError(
+                    f"ELAN could not follow a link to {_as_url(relative)}, as a name in it is not UTF-8: "
+                    "rename that folder or file."
+                )
+            descriptor.set(f"RELATIVE_{url}", relative)
 
     def _independent_type(self) -> str:
         types = {each.get("LINGUISTIC_TYPE_ID", ""): each for each in self._root.iterfind("LINGUISTIC_TYPE")}
@@ -206,6 +213,11 @@ class Document:
 def is_document(name: str) -> bool:
     """macOS leaves a hidden `._` twin of each file on shared drives."""
     return name.lower().endswith(".eaf") and not name.startswith(".")
+
+
+def _as_url(url: str) -> str:
+    """What XML cannot hold is percent-encoded. ELAN then goes by the relative link."""
+    return NOT_XML.sub(lambda found: quote(os.fsencode(found[0])), url)
 
 
 def _as_xml(text: str) -> str:

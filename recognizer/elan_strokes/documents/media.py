@@ -9,8 +9,13 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from elan_strokes.core.files import same_file
+from elan_strokes.documents.elan_preferences import remembered
 
-_NOT_VIDEO = (".wav", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".flac", ".wma", ".jpg", ".jpeg", ".png")
+_VIDEO = (".mp4", ".m4v", ".mov", ".mpg", ".mpeg", ".avi", ".mkv", ".webm", ".wmv", ".mts", ".mxf", ".ogv")
+_NOT_VIDEO = (
+    *(".wav", ".mp3", ".m4a", ".aac", ".aif", ".aiff", ".flac", ".wma", ".jpg", ".jpeg", ".png"),
+    *(".pose", ".json", ".csv", ".tsv", ".txt", ".xml", ".svg", ".pdf"),
+)
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,12 @@ class MediaLink:
 
     @property
     def is_video(self) -> bool:
+        suffix = PurePosixPath(self.name).suffix.lower()
         # ELAN calls a file of a type that it does not know "unknown".
-        other_type = self.mime_type.startswith(("audio", "image", "text"))
-        return not other_type and not self.name.lower().endswith(_NOT_VIDEO)
+        untyped = self.mime_type.lower() in ("", "unknown") or self.mime_type.startswith("video")
+        # Sound in an .mp4 is typed as audio, but a script may call any video application/octet-stream.
+        misnamed = suffix in _VIDEO and not self.mime_type.startswith("audio")
+        return misnamed or (untyped and suffix not in _NOT_VIDEO)
 
     def is_named(self, name: str) -> bool:
         paths = (*_spellings(self.url), *_spellings(self.relative_url))
@@ -54,12 +62,16 @@ class MediaLink:
         absolute = _spellings(self.url)
         if self.url.lower().startswith("file:") or "://" not in self.url:
             yield from (Path(path) for path in absolute if Path(path).is_absolute())
-        for path in _spellings(self.relative_url):
-            yield Path(os.path.normpath(self.folder / path))
+        # ELAN's order, in ElanFrame2.java.
+        names = [PurePosixPath(path).name for path in absolute]
+        yield from (self.folder / name for name in names)
+        yield from (Path(os.path.normpath(self.folder / path)) for path in _spellings(self.relative_url))
+        yield from (self.folder.parent / media / name for media in ("Media", "media") for name in names)
+        for default in remembered("DefaultMediaLocation"):
+            yield from (Path(folder, name) for folder in _spellings(default) for name in names)
         # A project that moved keeps the last folders of the old path, beside the document or above it.
         for path in absolute:
             parts = PurePosixPath(path.lstrip("/")).parts
-            yield self.folder.joinpath(*parts[-1:])
             for base in (self.folder, self.folder.parent):
                 yield from (base.joinpath(*parts[-depth:]) for depth in (2, 3) if depth < len(parts))
 
@@ -88,7 +100,7 @@ def _spellings(url: str) -> list[str]:
     """The path in a URL, as written and then percent-decoded, since programs differ."""
     path = re.sub(r"^file:(//(localhost)?(?=/|[a-z]:))?", "", url.strip().replace("\\", "/"), flags=re.I)
     path = re.sub(r"^/(?=[a-zA-Z]:|\.\.?/)", "", path)
-    return list(dict.fromkeys([path, unquote(path)]))
+    return list(dict.fromkeys([path, unquote(path, errors="surrogateescape")]))
 
 
 def _existing(path: Path) -> Path | None:

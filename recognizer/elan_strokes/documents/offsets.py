@@ -1,16 +1,16 @@
 """The media offset of a video, from the documents that link it. ELAN sends neither of them."""
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from lxml import etree
-
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import MediaOffset, Span
 from elan_strokes.documents.eaf import Document, is_document
+from elan_strokes.documents.elan_preferences import remembered
 from elan_strokes.documents.media import MediaLink, fold_name
 
 _LEVELS_UP = 2
@@ -18,6 +18,11 @@ _LEVELS_DOWN = 2
 MOST_FOLDERS = 500
 _MOST_ENTRIES = 50_000
 MOST_DOCUMENTS = 500
+_MOST_RECENT = 50
+MOST_SECONDS = 3
+"""For listing folders, and again for opening documents. A local disk needs a fraction of this."""
+_IN_WINDOWS_CLOUD, _IN_MAC_CLOUD = 0x1000 | 0x40000 | 0x400000, 0x40000000
+"""FILE_ATTRIBUTE_OFFLINE, _RECALL_ON_OPEN and _RECALL_ON_DATA_ACCESS; and SF_DATALESS."""
 
 
 def find_offset(
@@ -26,11 +31,11 @@ def find_offset(
     """The offset in the documents near the video and among ELAN's recent files, if any links it.
 
     Where they disagree, the one that holds the annotations wins. If none does, this is an error, unless the
-    user has `typed` an offset.
+    user has `typed` an offset, which is only compared with the documents beside the video.
     """
     times = {(span.start, span.end) for span in annotations}
     found: list[tuple[Path, int]] = []
-    for path in _candidates(video):
+    for path in _candidates(video, widely=typed is None):
         for link in _links(path):
             # A link that leads nowhere may be to another recording of the same name.
             moved = link.is_named(video.name) and times and not link.locate()
@@ -71,45 +76,62 @@ def _held(path: Path, times: set[tuple[int, int]]) -> int:
     return most
 
 
-def _candidates(video: Path) -> list[Path]:
+def _candidates(video: Path, widely: bool) -> Iterator[Path]:
+    """Those named like the video, then the recent ones and the others for as long as there is time."""
     stem = fold_name(video.stem)
 
     def is_unrelated(path: Path) -> bool:
         return stem not in fold_name(path.stem) and fold_name(path.stem) not in stem
 
-    nearby = sorted(_nearby(Path(os.path.normpath(video.absolute())).parent, stem), key=is_unrelated)
-    return list(dict.fromkeys([*_recent(), *nearby[:MOST_DOCUMENTS]]))
+    start = Path(os.path.normpath(video.absolute())).parent
+    nearby = sorted(_nearby(start, stem, widely), key=is_unrelated)[:MOST_DOCUMENTS]
+    related = [path for path in nearby if not is_unrelated(path)]
+    recent = map(Path, islice(remembered("FrameManager.RecentFiles"), _MOST_RECENT if widely else 0))
+    deadline = time.monotonic() + MOST_SECONDS
+    for path in dict.fromkeys([*related, *recent, *nearby]):
+        if (path in related or time.monotonic() < deadline) and _is_at_hand(path):
+            yield path
 
 
-def _nearby(start: Path, stem: str) -> Iterator[Path]:
+def _nearby(start: Path, stem: str, widely: bool) -> Iterator[Path]:
     """Documents, nearest first. In a large corpus, folders named like the video or its folder come first."""
-    # Above a project lie other people's files, and folders that macOS asks permission for.
+    # Above a project lie other people's files, other drives, and folders that macOS asks permission for.
     limits = {Path.home(), *Path.home().parents, Path(start.anchor)}
-    tops = [start, *(parent for parent in start.parents[:_LEVELS_UP] if parent not in limits)]
+    tops = [start]
+    while (
+        widely and len(tops) <= _LEVELS_UP and not os.path.ismount(tops[-1]) and tops[-1].parent not in limits
+    ):
+        tops.append(tops[-1].parent)
     hints = {stem, fold_name(start.name)}
-    folders_left, entries_left = MOST_FOLDERS, _MOST_ENTRIES
+    folders_left, entries_left, deadline = MOST_FOLDERS, _MOST_ENTRIES, time.monotonic() + MOST_SECONDS
     for index, top in enumerate(tops):
         # Each level leaves a share of the search to those above it.
         allowance = folders_left // (len(tops) - index)
-        queue = [(top, _LEVELS_DOWN if top in limits else 0)]
+        queue = [(top, 0 if widely and top not in limits else _LEVELS_DOWN)]
         for folder, depth in islice(queue, allowance):
+            if folder != start and time.monotonic() >= deadline:
+                return
             folders_left -= 1
             subfolders = []
-            with suppress(OSError), os.scandir(folder) as entries:
-                for entry in islice(entries, entries_left):
-                    entries_left -= 1
-                    if is_document(entry.name):
-                        yield Path(entry.path)
-                    elif depth < _LEVELS_DOWN and entry.is_dir() and not entry.name.startswith("."):
-                        subfolders.append(Path(entry.path))
+            with suppress(OSError):
+                if folder != top and (os.path.ismount(folder) or not _is_at_hand(folder)):
+                    continue
+                with os.scandir(folder) as entries:
+                    for entry in islice(entries, entries_left):
+                        entries_left -= 1
+                        if is_document(entry.name):
+                            yield Path(entry.path)
+                        elif depth < _LEVELS_DOWN and entry.is_dir() and not entry.name.startswith("."):
+                            subfolders.append(Path(entry.path))
             subfolders.sort(key=lambda path: (fold_name(path.name) not in hints, path))
             queue += [(path, depth + 1) for path in subfolders if path not in tops]
 
 
-def _recent() -> Iterator[Path]:
-    for folder in (".elan_data", "Library/Preferences/ELAN"):
-        with suppress(OSError, etree.XMLSyntaxError):
-            content = (Path.home() / folder / "elan.pfsx").read_bytes()
-            root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, no_network=True))
-            for entry in root.findall("prefList[@key='FrameManager.RecentFiles']/String")[:50]:
-                yield Path((entry.text or "").strip())
+def _is_at_hand(path: Path) -> bool:
+    """Not a placeholder of OneDrive or iCloud, which opening would download."""
+    try:
+        status = path.stat()
+    except (OSError, ValueError):
+        return False
+    attributes, flags = getattr(status, "st_file_attributes", 0), getattr(status, "st_flags", 0)
+    return not (attributes & _IN_WINDOWS_CLOUD or flags & _IN_MAC_CLOUD)
