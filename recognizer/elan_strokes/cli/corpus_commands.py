@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from elan_strokes.cli.options import PATH, progress_bar, setting_options, worker_options
+from elan_strokes.cli.options import PATH, into_option, progress_bar, setting_options, worker_options
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import clock
@@ -26,6 +26,7 @@ from elan_strokes.core.timeline import clock
 )
 @click.option("--video", metavar="PATTERN", default="", help="Which linked video to take, as in '*_front*'.")
 @click.option("-o", "--output", metavar="OUT", type=PATH, required=True, help="The folder for the results.")
+@into_option
 @worker_options
 @setting_options()
 def batch(
@@ -34,6 +35,7 @@ def batch(
     reviewed_tier: str,
     video: str,
     output: Path,
+    into: str | None,
     workers: int | None,
     scheduler: str | None,
     **values: str | None,
@@ -50,7 +52,13 @@ def batch(
     from elan_strokes.corpus.batch import run_batch
     from elan_strokes.corpus.jobs import Recipe
 
-    recipe = Recipe(training_tier=training_tier, reviewed_tier=reviewed_tier, video=video, settings=settings)
+    recipe = Recipe(
+        training_tier=training_tier,
+        reviewed_tier=reviewed_tier,
+        video=video,
+        into=into or "",
+        settings=settings,
+    )
     with progress_bar() as progress:
         report = run_batch(folder, output, recipe, workers=workers, scheduler=scheduler, progress=progress)
     for name, warning in sorted(set(report.warnings)):

@@ -121,3 +121,11 @@ def echo_run(detection: "Detection") -> None:
         click.echo(sentence)
     for warning in detection.warnings:
         click.echo(f"Warning: {warning}", err=True)
+
+
+into_option = click.option(
+    "--into",
+    metavar="TIER",
+    help="Put the strokes into this tier of your own in the copy, as far as its constraints allow. With a *, "
+    "each result goes into the tier that is tied to it.",
+)

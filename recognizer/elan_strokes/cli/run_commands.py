@@ -4,7 +4,15 @@ from pathlib import Path
 
 import click
 
-from elan_strokes.cli.options import PATH, Given, echo_run, input_options, progress_bar, setting_options
+from elan_strokes.cli.options import (
+    PATH,
+    Given,
+    echo_run,
+    input_options,
+    into_option,
+    progress_bar,
+    setting_options,
+)
 from elan_strokes.core.settings import Settings
 
 
@@ -20,6 +28,7 @@ from elan_strokes.core.settings import Settings
     required=True,
     help="A copy of the document with the new tiers, or a table of the strokes. Repeat it to get both.",
 )
+@into_option
 @click.option(
     "--curves",
     metavar="FILE.csv",
@@ -31,6 +40,7 @@ from elan_strokes.core.settings import Settings
 def detect(
     given: Given,
     outputs: tuple[Path, ...],
+    into: str | None,
     curves: Path | None,
     overwrite: bool,
     **values: str | None,
@@ -54,6 +64,7 @@ def detect(
             reviewed_tier=given.reviewed_tier,
             video=given.video,
             settings=settings,
+            into=into,
             curves=curves,
             overwrite=overwrite,
             progress=progress,

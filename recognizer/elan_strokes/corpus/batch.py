@@ -56,7 +56,7 @@ def run_batch(
     # Workers on a cluster have another current folder.
     learn_from = ";".join(map(str, named_paths(recipe.settings.learn_from)))
     recipe = replace(recipe, settings=replace(recipe.settings, learn_from=learn_from))
-    for pattern in filter(None, (recipe.training_tier, recipe.reviewed_tier)):
+    for pattern in filter(None, (recipe.training_tier, recipe.reviewed_tier, recipe.into)):
         _check_pattern(pattern, (folder / name for name in names), folder)
     if learn_from:
         pattern = recipe.settings.learn_from_tier or recipe.training_tier or "*"

@@ -26,6 +26,7 @@ class Recipe:
     training_tier: str = ""
     reviewed_tier: str = ""
     video: str = ""
+    into: str = ""
     settings: Settings = Settings()  # noqa: RUF009 (it is frozen)
 
 
@@ -109,6 +110,7 @@ def _add_results(
     document: Document, recipe: Recipe, strokes: list[list[Cell]], inputs: Inputs
 ) -> list[TierResult]:
     from elan_strokes.pipeline.assigning import assign
+    from elan_strokes.pipeline.delivering import add_tiers
     from elan_strokes.pipeline.detection import carry_out
     from elan_strokes.pipeline.methods import method_for
     from elan_strokes.pipeline.preparing import prepare
@@ -137,9 +139,10 @@ def _add_results(
         if recipe.reviewed_tier and tier and not partner:
             like = counterpart(tier, recipe.training_tier, recipe.reviewed_tier)
             warnings.append(f"No tier like '{like}' goes with '{tier}', so no time counted as reviewed.")
-        for new in result.tiers:
-            document.add_tier(new)
-        rows.append(_row(recording, result, warnings))
+        name, undone = add_tiers(
+            document, result.tiers, result.examples, result.subject, recipe.into, inputs.settings
+        )
+        rows.append(replace(_row(recording, result, [*warnings, *undone]), result_tier=name))
         strokes += [[tier, *stroke_row(stroke)] for stroke in result.strokes]
     return rows
 
@@ -148,7 +151,6 @@ def _row(recording: Recording, result: Result, warnings: list[str]) -> TierResul
     proposals, quality = sum(stroke.source == "proposal" for stroke in result.strokes), result.quality
     return TierResult(
         training_tier=result.examples.tier,
-        result_tier=result.tiers[0].name,
         video=recording.path.name,
         media_offset_ms=int(recording.offset.milliseconds),
         person=int(result.subject.person),

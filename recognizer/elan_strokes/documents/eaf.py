@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import copy
+import math
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -38,7 +39,7 @@ class Document:
 
     def __init__(self, root: Element, path: Path) -> None:
         self.path = path
-        self._root = root
+        self.root = root
         self._folder = path.resolve().parent
         self._reader: TierReader | None = None
 
@@ -78,28 +79,34 @@ class Document:
 
     @property
     def tier_names(self) -> list[str]:
-        return [tier.get("TIER_ID", "") for tier in self._root.iterfind("TIER")]
+        return [tier.get("TIER_ID", "") for tier in self.root.iterfind("TIER")]
 
     def participant(self, tier: str) -> str:
         return next(
-            (t.get("PARTICIPANT", "") for t in self._root.iterfind("TIER") if t.get("TIER_ID") == tier), ""
+            (t.get("PARTICIPANT", "") for t in self.root.iterfind("TIER") if t.get("TIER_ID") == tier), ""
         )
 
     def annotations(self, tier: str) -> list[Span]:
         """The annotations of a tier of any type, sorted, on the annotation timeline."""
         name = choose_tier(tier, self.tier_names, self.path)
-        self._reader = self._reader or TierReader(self._root)
         try:
+            self._reader = self._reader or TierReader(self.root)
             return self._reader.read(name)
         except ValueError as error:
             raise StrokesError(
                 f"The tier '{name}' in {self.path} is damaged ({error}): mend it in ELAN and save again."
             ) from error
 
+    def aligned(self, tier: str) -> list[tuple[Element, Span]]:
+        """Those of its annotations that have time slots, in order and with their elements."""
+        self.annotations(tier)
+        assert self._reader
+        return sorted(self._reader.aligned[tier], key=lambda pair: pair[1])
+
     @property
     def videos(self) -> list[MediaLink]:
         """The linked videos, whether or not they can be found."""
-        links = map(self._link, self._root.iterfind("HEADER/MEDIA_DESCRIPTOR"))
+        links = map(self._link, self.root.iterfind("HEADER/MEDIA_DESCRIPTOR"))
         return [link for link in links if link.is_video]
 
     def link_video(self, video: Path, offset_ms: int = 0) -> None:
@@ -108,35 +115,52 @@ class Document:
         descriptor.set("MIME_TYPE", _MIME_TYPES.get(video.suffix.lower(), "video/*"))
         if offset_ms:
             descriptor.set("TIME_ORIGIN", str(offset_ms))
-        header = self._root.findall("HEADER")[0]
+        header = self.root.findall("HEADER")[0]
         header.insert(len(header.findall("MEDIA_DESCRIPTOR")), descriptor)
 
     def add_tier(self, tier: Tier) -> str:
         """Add an independent tier and return its name, which gets a number if it is taken."""
         name = unused_name(_as_xml(tier.name), self.tier_names)
-        if self._root.find("TIME_ORDER") is None:
-            self._insert(etree.Element("TIME_ORDER"), after=("HEADER",))
-        time_order = self._root.findall("TIME_ORDER")[0]
+        slots = {}
         element = etree.Element("TIER", LINGUISTIC_TYPE_REF=self._independent_type(), TIER_ID=name)
-        slot_ids, annotation_ids = self._fresh_ids("ts"), self._fresh_ids("a")
-        last_used = self._root.find("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']")
+        slot_ids, annotation_ids = self.fresh_ids("ts"), self.fresh_ids("a")
         for span in tier.spans:
             annotation = etree.SubElement(etree.SubElement(element, "ANNOTATION"), "ALIGNABLE_ANNOTATION")
-            annotation.set("ANNOTATION_ID", identifier := next(annotation_ids))
+            annotation.set("ANNOTATION_ID", next(annotation_ids))
             for reference, time in (("TIME_SLOT_REF1", span.start), ("TIME_SLOT_REF2", span.end)):
                 annotation.set(reference, slot := next(slot_ids))
-                etree.SubElement(time_order, "TIME_SLOT", TIME_SLOT_ID=slot, TIME_VALUE=str(time))
+                slots[slot] = time
             etree.SubElement(annotation, "ANNOTATION_VALUE").text = _as_xml(span.label)
-            if last_used is not None:
-                # ELAN numbers the user's next annotation from here.
-                last_used.text = identifier.removeprefix("a")
         self._insert(element, after=("HEADER", "TIME_ORDER", "TIER"))
-        self._reader = None
+        self.add_slots(slots)
         return name
+
+    def add_slots(self, times: Mapping[str, int]) -> None:
+        """The last step of any change to annotations. Slots without a time go by their place in the order."""
+        if self.root.find("TIME_ORDER") is None:
+            self._insert(etree.Element("TIME_ORDER"), after=("HEADER",))
+        order = self.root.findall("TIME_ORDER")[0]
+        waiting = sorted(((time, name) for name, time in times.items()), reverse=True)
+        for slot in [*order, None]:
+            limit = (
+                math.inf
+                if slot is None
+                else int(value)
+                if (value := slot.get("TIME_VALUE", "")).isdecimal()
+                else 0
+            )
+            while waiting and waiting[-1][0] < limit:
+                time, name = waiting.pop()
+                new = etree.Element("TIME_SLOT", TIME_SLOT_ID=name, TIME_VALUE=str(time))
+                order.append(new) if slot is None else slot.addprevious(new)
+        # ELAN numbers the user's next annotation from here.
+        for last_used in self.root.iterfind("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"):
+            last_used.text = str(int(next(self.fresh_ids("a")).removeprefix("a")) - 1)
+        self._reader = None
 
     def to_bytes(self, path: Path) -> bytes:
         """The document as it must be at `path`, from where its relative links differ."""
-        tree = copy.deepcopy(self._root.getroottree())
+        tree = copy.deepcopy(self.root.getroottree())
         for descriptor in tree.getroot().iterfind("HEADER/MEDIA_DESCRIPTOR"):
             self._relink(descriptor, "MEDIA_URL", path.resolve().parent)
         for descriptor in tree.getroot().iterfind("HEADER/LINKED_FILE_DESCRIPTOR"):
@@ -178,7 +202,7 @@ class Document:
             descriptor.set(f"RELATIVE_{url}", relative)
 
     def _independent_type(self) -> str:
-        types = {each.get("LINGUISTIC_TYPE_ID", ""): each for each in self._root.iterfind("LINGUISTIC_TYPE")}
+        types = {each.get("LINGUISTIC_TYPE_ID", ""): each for each in self.root.iterfind("LINGUISTIC_TYPE")}
         restricted = {
             name
             for name, each in types.items()
@@ -195,16 +219,16 @@ class Document:
         return name
 
     def _insert(self, element: Element, *, after: tuple[str, ...]) -> None:
-        [child for child in self._root if child.tag in after][-1].addnext(element)
+        [child for child in self.root if child.tag in after][-1].addnext(element)
 
-    def _fresh_ids(self, prefix: str) -> Iterator[str]:
+    def fresh_ids(self, prefix: str) -> Iterator[str]:
         used = [
             str(value)
-            for element in self._root.iter("*")
+            for element in self.root.iter("*")
             for key, value in element.items()
             if str(key).endswith("_ID")
         ]
-        used.append("a" + self._root.findtext("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']", "").strip())
+        used.append("a" + self.root.findtext("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']", "").strip())
         numbers = (re.fullmatch(prefix + "([0-9]{1,18})", identifier) for identifier in used)
         highest = max((int(number[1]) for number in numbers if number), default=0)
         return (f"{prefix}{number}" for number in count(highest + 1))

@@ -6,6 +6,7 @@ from itertools import pairwise
 from lxml.etree import _Element as Element
 
 from elan_strokes.core.timeline import Span
+from elan_strokes.documents.hidden_marks import hidden_marks, with_mark
 
 
 class TierReader:
@@ -20,6 +21,9 @@ class TierReader:
         self._estimates: dict[str, int] = {}
         self._by_id: dict[str, Span] = {}
         self._read: dict[str, list[Span]] = {}
+        self._marks = hidden_marks(root)
+        self.aligned: dict[str, list[tuple[Element, Span]]] = {}
+        """For each tier that was read."""
 
     def read(self, name: str) -> list[Span]:
         lineage: list[str] = []
@@ -30,15 +34,18 @@ class TierReader:
         for ancestor in reversed(lineage):
             if ancestor not in self._read:
                 tier = self._tiers[ancestor]
-                self._read[ancestor] = sorted([*self._aligned(tier), *self._symbolic(tier)])
+                self.aligned[ancestor] = self._aligned(tier)
+                self._read[ancestor] = sorted(
+                    [*(span for _, span in self.aligned[ancestor]), *self._symbolic(tier)]
+                )
         return list(self._read[name])
 
-    def _aligned(self, tier: Element) -> list[Span]:
+    def _aligned(self, tier: Element) -> list[tuple[Element, Span]]:
         annotations = tier.findall("ANNOTATION/ALIGNABLE_ANNOTATION")
         ends = [(each.get("TIME_SLOT_REF1", ""), each.get("TIME_SLOT_REF2", "")) for each in annotations]
         self._estimate_unaligned(dict(ends))
         return [
-            self._place(annotation, self._time(first), self._time(last))
+            (annotation, self._place(annotation, self._time(first), self._time(last)))
             for annotation, (first, last) in zip(annotations, ends, strict=True)
         ]
 
@@ -91,7 +98,7 @@ class TierReader:
     def _place(self, annotation: Element, start: int, end: int) -> Span:
         span = Span(start, end, annotation.findtext("ANNOTATION_VALUE") or "")
         self._by_id[annotation.get("ANNOTATION_ID", "")] = span
-        return span
+        return with_mark(span, self._marks.get(annotation.get("ANNOTATION_ID", "")))
 
 
 def milliseconds(text: str) -> int:

@@ -1,5 +1,6 @@
 """A run from files to files."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from elan_strokes.core.errors import StrokesError
@@ -9,6 +10,7 @@ from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import Tier
 from elan_strokes.documents.eaf import Document
 from elan_strokes.documents.stroke_table import STROKE_COLUMNS, curves_csv, stroke_row, write_table
+from elan_strokes.pipeline.delivering import add_tiers, check_into
 from elan_strokes.pipeline.detection import Detection, run
 from elan_strokes.pipeline.inputs import load_inputs
 
@@ -20,6 +22,7 @@ def detect_file(
     reviewed_tier: str | None = None,
     video: AnyPath | None = None,
     settings: Settings = DEFAULTS,
+    into: str | None = None,
     curves: AnyPath | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
@@ -27,10 +30,17 @@ def detect_file(
     """Find the strokes for an ELAN document, a table of examples or a video, and write the outputs.
 
     An `.eaf` output is a copy of the document with the new tiers, and a `.csv` output is the stroke table.
+    With `into`, the strokes go into that tier of the copy.
     """
     source, paths = Path(source), [Path(output) for output in outputs]
     curves_path = None if curves is None else Path(curves)
     _check_outputs(paths, curves_path, overwrite)
+    if into and not (
+        source.suffix.lower() == ".eaf" and any(path.suffix.lower() == ".eaf" for path in paths)
+    ):
+        raise StrokesError("--into fills a tier in a document's copy: start from an .eaf, and write one.")
+    if into:
+        check_into(Document.read(source), into)
     inputs = load_inputs(
         source,
         training_tier=training_tier,
@@ -42,14 +52,20 @@ def detect_file(
     detection = run(inputs, progress)
     # Somebody may have saved a file of that name in the meantime.
     _check_outputs(paths, curves_path, overwrite)
+    warnings = list(detection.recording.warnings)
     for path in paths:
         if path.suffix.lower() == ".csv":
             write_table(path, STROKE_COLUMNS, map(stroke_row, detection.strokes))
         else:
-            _with_results(source, reviewed_tier, detection).write(path)
+            document = _document_for(source, reviewed_tier, detection)
+            for result in detection.results:
+                warnings += add_tiers(
+                    document, result.tiers, result.examples, result.subject, into, settings
+                )[1]
+            document.write(path)
     if curves_path:
         write_atomically(curves_path, curves_csv(detection.curves))
-    return detection
+    return replace(detection, recording=replace(detection.recording, warnings=tuple(dict.fromkeys(warnings))))
 
 
 def _check_outputs(outputs: list[Path], curves: Path | None, overwrite: bool) -> None:
@@ -62,7 +78,7 @@ def _check_outputs(outputs: list[Path], curves: Path | None, overwrite: bool) ->
         check_writable(path, overwrite=overwrite)
 
 
-def _with_results(source: Path, reviewed_tier: str | None, detection: Detection) -> Document:
+def _document_for(source: Path, reviewed_tier: str | None, detection: Detection) -> Document:
     if source.suffix.lower() == ".eaf":
         # Read afresh, to keep what was saved in ELAN during the run.
         document = Document.read(source)
@@ -72,6 +88,4 @@ def _with_results(source: Path, reviewed_tier: str | None, detection: Detection)
         document = Document.new(detection.video, detection.offset.milliseconds)
         if reviewed_tier:
             document.add_tier(Tier(reviewed_tier, detection.reviewed))
-    for tier in detection.tiers:
-        document.add_tier(tier)
     return document
