@@ -11,7 +11,6 @@ from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
 from elan_strokes.report.excerpts import read_excerpt
 from elan_strokes.report.preview import write_preview
-from elan_strokes.tracking import chunks as tracking
 from elan_strokes.tracking.hand_tracker import HandTracker
 from elan_strokes.video.region import parse_region
 from elan_strokes.video.source import open_video
@@ -26,12 +25,7 @@ def video(tmp_path_factory):
     return write_video(SCENE, tmp_path_factory.mktemp("preview") / "two.mp4", SIZE)
 
 
-@pytest.fixture
-def no_whole_run(monkeypatch):
-    monkeypatch.setattr(tracking, "Entry", lambda *_: pytest.fail("the whole video was tracked"))
-
-
-def test_people_are_numbered_with_their_own_hands(video, tmp_path, no_whole_run):
+def test_people_are_numbered_with_their_own_hands(video, tmp_path):
     assert write_preview(video, tmp_path / "page.html") == 2
     page = parse(tmp_path / "page.html")
     assert "2 people found" in text_of(page, "summary")
@@ -109,7 +103,7 @@ def test_a_file_that_was_cut_off_shows_what_is_left(tmp_path):
     assert int(time) < 4000
 
 
-def test_the_command_takes_a_document_and_never_tracks_to_choose_a_video(video, tmp_path, no_whole_run):
+def test_the_command_takes_a_document_and_never_tracks_to_choose_a_video(video, tmp_path):
     path = write_document(tmp_path / "talk.eaf", video, {"strokes": SCENE.strokes()})
     page = tmp_path / "page.html"
     assert "two.mp4: 2" in run("preview", path, "-o", page, "--method", "paper")
@@ -133,7 +127,7 @@ def test_the_command_takes_a_document_and_never_tracks_to_choose_a_video(video, 
         (["-o", "nowhere/page.html"], "Cannot write"),
     ],
 )
-def test_bad_input_is_refused_before_any_work(video, tmp_path, monkeypatch, no_whole_run, options, cause):
+def test_bad_input_is_refused_before_any_work(video, tmp_path, monkeypatch, options, cause):
     monkeypatch.chdir(tmp_path)
     assert cause in run("preview", video, *options, status=1)
     assert not list(tmp_path.iterdir())

@@ -225,5 +225,5 @@ def test_proposed_phases_and_stretches_to_review_have_their_own_lanes(video, tmp
     labels = {lane["name"]: {unmark(label) for *_, label in lane["spans"]} for lane in lanes}
     assert labels["Your examples"] == labels["Proposals"] == {"stroke"}
     assert "preparation" in labels["Other proposals"]
-    assert labels["Review next"] == {"review"}
+    assert labels["Review next"] == {"review 1"}
     assert "the tier's own labels" in text_of(page, "methods")

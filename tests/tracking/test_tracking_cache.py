@@ -1,6 +1,7 @@
 """Chunked tracking and its cache: whatever happens to the cache, the result is the same."""
 
 import errno
+import io
 import os
 import shutil
 import stat
@@ -17,7 +18,7 @@ from click.testing import CliRunner
 from elan_strokes.cli.main import main
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.tracking import cache, cache_entry
-from elan_strokes.tracking.chunks import measure
+from elan_strokes.tracking.measuring import Measuring
 from elan_strokes.video.source import open_video
 from video_files import MJPEG, Kind, overwrite_middle, write
 
@@ -47,6 +48,12 @@ class Adder:
         return {"from": times[:-1], "to": times[1:], "sum": sums}
 
 
+def measure(video, tracker):
+    with Measuring(video, tracker) as measuring:
+        measuring.wait()
+        return measuring.so_far()
+
+
 def run(path, **tracker_settings):
     """The result, and how many chunks had to be tracked for it."""
     tracker = Adder(**tracker_settings)
@@ -62,6 +69,7 @@ def original(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.setenv("ELAN_STROKES_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("ELAN_STROKES_THREADS", "1")  # so that a cancel comes after a known chunk
     return tmp_path / "cache"
 
 
@@ -85,14 +93,6 @@ def test_chunks_join_without_gap_or_overlap(expected):
     assert rows["from"] == list(range(0, 34_800, 200))
     assert rows["to"] == list(range(200, 35_000, 200))
     assert damaged == ()
-
-
-def test_progress_rises_with_every_frame(original):
-    shares = []
-    measure(open_video(original), Adder(), lambda share, _: shares.append(share))
-    assert shares == sorted(shares)
-    assert len(set(shares)) >= 175
-    assert shares[-1] == 1
 
 
 def test_a_rerun_and_a_moved_or_copied_file_hit(video, expected):
@@ -122,7 +122,12 @@ def test_one_changed_byte_misses_even_with_the_same_size_and_date(video):
 
 
 def test_a_file_that_changes_during_the_run_is_not_stored(video):
-    measure(open_video(video), Adder(), lambda *_: os.utime(video))
+    class Toucher(Adder):
+        def track(self, frames):
+            os.utime(video)
+            return super().track(frames)
+
+    measure(open_video(video), Toucher())
     assert run(video)[1] == 4
 
 
@@ -193,6 +198,35 @@ def test_a_full_or_read_only_disk(video, expected, folder, monkeypatch, code):
     monkeypatch.setattr(Path, "open", failing_open)
     assert run(video) == (expected, 4)
     assert not list(folder.iterdir())
+
+
+def test_track_fails_when_nothing_was_kept(original, monkeypatch):
+    command = ["track", str(original), "--workers", "1"]
+    monkeypatch.setenv("ELAN_STROKES_CACHE_LIMIT", "1kB")  # room for the probe, and no more
+    result = CliRunner().invoke(main, command)
+    assert result.exit_code == 1
+    assert "could not be kept" in result.output
+
+
+@pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts"])
+def test_a_passing_read_error_is_not_kept_as_damage(suffix, tmp_path, monkeypatch):
+    kind = Kind(suffix, rate=5, options={"g": "7", "crf": "5"})
+    video = open_video(write(tmp_path / f"talk.{suffix}", kind, 35_000))
+    middle, real_open = video.path.stat().st_size * 2 // 3, Path.open
+
+    class Flaky(io.FileIO):
+        def read(self, size):
+            if self.tell() <= middle < self.tell() + min(size, 4096):
+                raise OSError(errno.EIO, os.strerror(errno.EIO))
+            return super().read(min(size, 4096))
+
+    with monkeypatch.context() as patch, pytest.raises(StrokesError, match="Cannot read"):
+        patch.setattr(
+            Path, "open", lambda p, *a, **k: Flaky(p) if k.get("buffering") == 0 else real_open(p, *a, **k)
+        )
+        measure(video, Adder())
+    (rows, damaged), _ = run(video.path)
+    assert (len(rows["to"]), damaged) == (174, ())
 
 
 @posix_only

@@ -1,5 +1,6 @@
 """Every way of storing a recording gives the same pictures at the same times."""
 
+from contextlib import closing
 from dataclasses import replace
 from fractions import Fraction
 
@@ -11,6 +12,7 @@ from elan_strokes.core.timeline import Span
 from elan_strokes.video import packets
 from elan_strokes.video.frames import Frame, frame_at, read_frames, read_with_damage
 from elan_strokes.video.source import open_video
+from elan_strokes.video.stretches import StretchReader
 from video_files import (
     KINDS,
     MJPEG,
@@ -51,6 +53,18 @@ def contents(frames):
     return [(frame.time_ms, frame.yuv.tobytes()) for frame in frames]
 
 
+def assert_stretches_are_the_same_in_any_order(path, length_ms):
+    video = open_video(path)
+    stretches = [Span(start, start + length_ms) for start in range(0, video.duration_ms, length_ms)]
+
+    def read_in(order):
+        with closing(StretchReader(video, (40, 30), 40)) as reader:
+            found = {stretch: reader.read(stretch, lambda _: None) for stretch in order}
+        return {stretch: (contents(frames), damaged) for stretch, (frames, damaged) in found.items()}
+
+    assert read_in(reversed(stretches)) == read_in(stretches)
+
+
 @pytest.mark.parametrize("name", KINDS)
 def test_the_same_pictures_come_at_the_same_times_wherever_reading_starts(name, tmp_path):
     kind = KINDS[name]
@@ -71,6 +85,7 @@ def test_the_same_pictures_come_at_the_same_times_wherever_reading_starts(name, 
     later = [frame for frame in frames if frame.time_ms >= 2530]
     assert contents(read_frames(video, SIZE, step_ms=40, start_ms=2530)) == contents(later)
     assert painted_time(frame_at(video, 2415, SIZE)) == 2400
+    assert_stretches_are_the_same_in_any_order(path, 1300)
 
 
 @pytest.mark.parametrize(
@@ -133,6 +148,7 @@ def test_a_pause_in_a_variable_rate_is_a_still_picture_and_not_damage(kind, tmp_
     resumed = read_frames(open_video(path), SIZE, step_ms=40, start_ms=5000)
     assert contents(resumed) == contents(frames[125:])
     assert painted_time(frame_at(open_video(path), 6000, SIZE)) == 1480
+    assert_stretches_are_the_same_in_any_order(path, 2000)
 
 
 FAST_START = Kind(container_options={"movflags": "faststart"})
@@ -149,7 +165,9 @@ DAMAGEABLE = {
 @pytest.mark.parametrize("noise", [False, True])
 @pytest.mark.parametrize("name", DAMAGEABLE)
 def test_a_damaged_stretch_is_named_and_what_follows_stays_in_place(name, noise, tmp_path):
-    frames, damaged = read(overwrite_middle(record(tmp_path, DAMAGEABLE[name], 10_000), noise))
+    path = overwrite_middle(record(tmp_path, DAMAGEABLE[name], 10_000), noise)
+    assert_stretches_are_the_same_in_any_order(path, 2300)
+    frames, damaged = read(path)
     (span,) = damaged
     assert 3000 < span.start < 4900 < span.end < 7000
     assert not [frame for frame in frames if span.start < frame.time_ms < span.end]
@@ -216,6 +234,7 @@ def test_joined_streams_play_on_through_a_new_clock_and_size(kind, second_clock_
     frames = list(read_frames(video, SIZE, step_ms=40, start_ms=3000))
     assert video.duration_ms == pytest.approx(6000, abs=80)
     assert len(frames) > 70
+    assert_stretches_are_the_same_in_any_order(first, 2200)
     assert all(abs(frame.time_ms - 3000 - painted_time(frame)) <= 40 for frame in frames)
     assert worst_picture_error(frames) < 3
 
@@ -242,3 +261,10 @@ def test_frames_may_begin_early_at_a_keyframe(tmp_path):
     video = open_video(record(tmp_path, Kind(rate=5, options={"g": "7"}), 8000))
     frames = read_frames(video, SIZE, step_ms=200, start_ms=6000, early=True)
     assert [frame.time_ms for frame in frames] == list(range(4200, 8000, 200))
+
+
+@pytest.mark.parametrize("options", [{"g": "999"}, {"g": "75", "x264-params": "intra-refresh=1"}])
+def test_streams_without_keyframes_can_be_read_from_anywhere(options, tmp_path):
+    path = record(tmp_path, Kind(options=options), 16_000)
+    assert_stretches_are_the_same_in_any_order(path, 4300)
+    assert_stretches_are_the_same_in_any_order(overwrite_middle(path, noise=True), 4300)

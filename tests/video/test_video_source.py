@@ -5,10 +5,13 @@ import re
 import select
 import shutil
 import socket
+import struct
+import subprocess
 import sys
 import wave
 from pathlib import Path
 
+import av
 import cv2
 import numpy as np
 import pytest
@@ -130,3 +133,43 @@ def test_metadata_in_an_old_encoding(tmp_path):
 )
 def test_the_size_for_analysis_has_square_pixels_and_is_not_enlarged(stored, aspect, expected):
     assert Video(Path(), *stored, aspect, 1000).size_within(89_900) == expected
+
+
+def test_a_turn_is_read_beside_side_data_that_older_libraries_do_not_know(tmp_path):
+    """EXIF in MJPEG, here with the orientation 6, which is a quarter turn."""
+    entry = struct.pack("<HHIHH", 0x0112, 3, 1, 6, 0)
+    exif = b"Exif\0\0II*\0" + struct.pack("<IH", 8, 1) + entry + bytes(4)
+    jpeg = cv2.imencode(".jpg", np.zeros((48, 64, 3), np.uint8))[1].tobytes()
+    picture = jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(exif) + 2) + exif + jpeg[2:]
+    with av.open(str(tmp_path / "exif.avi"), "w") as container:
+        stream = container.add_stream("mjpeg", 25, width=64, height=48, pix_fmt="yuvj420p")
+        for index in range(5):
+            packet = av.Packet(picture)
+            packet.stream, packet.pts, packet.dts = stream, index, index
+            container.mux(packet)
+    video = open_video(tmp_path / "exif.avi")
+    assert (video.width, video.height) == (48, 64)
+
+
+_AS_ON_A_MAC = """
+import importlib, os, sys, numpy, psutil, scipy.ndimage
+
+class Alarm:
+    def find_spec(self, name, *_):
+        if name in ("av", "cv2") and {"av", "cv2"} - {name} <= sys.modules.keys():
+            os.write(2, b"objc: Class AVFFrameReceiver is implemented in both")
+
+sys.meta_path.insert(0, Alarm())
+sys.platform = "darwin"
+importlib.import_module(sys.argv[1])
+os.write(2, b"later")
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="pretends to be a Mac")
+@pytest.mark.parametrize(
+    "module", ["pipeline.detection", "report.overlay", "demo.project", "page_parts.clips"]
+)
+def test_the_false_alarm_of_a_mac_is_not_shown(module):
+    command = [sys.executable, "-Wignore", "-c", _AS_ON_A_MAC, f"elan_strokes.{module}"]
+    assert subprocess.run(command, capture_output=True, check=True).stderr == b"later"

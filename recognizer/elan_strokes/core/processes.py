@@ -8,6 +8,13 @@ from contextlib import suppress
 
 import psutil
 
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "ELAN_STROKES_THREADS")
+
+
+def thread_limits(threads: int) -> dict[str, str]:
+    """The environment that keeps a child process to this many cores, unless the user has set another."""
+    return {name: os.environ.get(name, str(threads)) for name in _THREAD_LIMITS}
+
 
 def is_alive(process: psutil.Process) -> bool:
     try:

@@ -15,7 +15,7 @@ from elan_strokes.documents.folders import files_below
 from elan_strokes.documents.names import matching
 from elan_strokes.documents.videos import chosen_links
 from elan_strokes.pipeline.methods import method_for
-from elan_strokes.pipeline.sources import track
+from elan_strokes.pipeline.sources import Tracking
 from elan_strokes.tracking import cache
 from elan_strokes.video.source import open_video
 
@@ -73,7 +73,13 @@ def track_corpus(
 
 
 def _track(settings: Settings, video: Path) -> None:
-    track(video, method_for(settings))
+    with Tracking(open_video(video), method_for(settings)) as tracking:
+        tracking.wait()
+    if not tracking.saved:
+        raise StrokesError(
+            f"Its tracks could not be kept in the cache at {cache.folder()}: make room on that disk, raise "
+            "ELAN_STROKES_CACHE_LIMIT, or wait until the video is copied in full."
+        )
 
 
 def _check_cache() -> None:

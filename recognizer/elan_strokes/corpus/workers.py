@@ -10,13 +10,12 @@ import loky
 import psutil
 
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.processes import serve_only
+from elan_strokes.core.processes import serve_only, thread_limits
 
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 _MEMORY_PER_WORKER = 1_000_000_000
-_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "ELAN_STROKES_THREADS")
 
 
 @dataclass(frozen=True)
@@ -41,7 +40,7 @@ def run_locally(
     count = max(
         1, min(len(jobs), workers or min(cores, psutil.virtual_memory().available // _MEMORY_PER_WORKER))
     )
-    limits = {name: os.environ.get(name, str(max(1, cores // count))) for name in _THREAD_LIMITS}
+    limits = thread_limits(max(1, cores // count))
     # A pool fails all its jobs when a worker dies, so each worker is a pool of its own.
     pools: list[Any] = [None] * count
     running: dict[Future[Outcome | Failure], tuple[Job, int]] = {}

@@ -1,28 +1,103 @@
 """The second stage: tracking, once, and settling the media offset."""
 
+import threading
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Self
 
 from elan_strokes.core.progress import Progress, part_of, silent
+from elan_strokes.core.timeline import Span, shift
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.other_recordings import find_other_tiers, prepare_others
-from elan_strokes.pipeline.recording import Recording
-from elan_strokes.pipeline.sources import track
-from elan_strokes.pipeline.timing import check_within, settle_offset, stated_offset
+from elan_strokes.pipeline.recording import NO_OFFSET, OtherRecording, Recording
+from elan_strokes.pipeline.sources import Tracking
+from elan_strokes.pipeline.timing import FEWEST_TO_DOUBT, check_within, settle_offset, stated_offset
 from elan_strokes.video.source import open_video
 
 
-def prepare(inputs: Inputs, method: Method, progress: Progress = silent) -> Recording:
-    """Track the video, and those that `learn_from` names. Whatever can be refused is refused first."""
-    warnings: list[str] = []
-    video, strokes = open_video(inputs.video), inputs.examples.strokes
-    stated = stated_offset(inputs.settings, inputs.linked, warnings)
-    check_within(video, strokes, stated)
-    method.check(inputs.examples)
-    other_tiers = find_other_tiers(video.path, strokes, inputs.settings, warnings)
+class Preparation:
+    """Tracks in the background while a `with` block lasts, starting with `first` or else the opening.
 
-    own_share = 1 / (1 + len(other_tiers))
-    recording = Recording(video.path, track(video, method, part_of(progress, 0, own_share)))
-    offset = settle_offset(recording, strokes, stated, method.prior, warnings)
-    others = prepare_others(other_tiers, warnings, part_of(progress, own_share, 1))
-    return replace(recording, offset=offset, others=others, warnings=tuple(warnings))
+    Whatever can be refused is refused at once. Spans are annotation time. Any thread may ask it anything.
+    """
+
+    def __init__(self, inputs: Inputs, method: Method, first: Iterable[Span] = ()) -> None:
+        self._method, self._strokes = method, inputs.examples.strokes
+        self._warnings: list[str] = []
+        self._video = video = open_video(inputs.video)
+        self._stated = stated_offset(inputs.settings, inputs.linked, self._warnings)
+        check_within(video, self._strokes, self._stated)
+        method.check(inputs.examples)
+        self._other_tiers = find_other_tiers(video.path, self._strokes, inputs.settings, self._warnings)
+        self._others: tuple[OtherRecording, ...] | None = None
+        self._offset = self._stated or NO_OFFSET
+        self._tracking = Tracking(video, method, self._in_file(first))
+        self._complete: Recording | None = None
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> Self:
+        self._tracking.__enter__()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._tracking.__exit__()
+
+    @property
+    def share(self) -> float:
+        return self._tracking.share
+
+    @property
+    def finished(self) -> bool:
+        return self._tracking.finished
+
+    @property
+    def tracked(self) -> list[Span]:
+        return shift(self._tracking.tracked, -self._offset.milliseconds)
+
+    def prefer(self, spans: Iterable[Span]) -> None:
+        """Track these next."""
+        self._tracking.prefer(self._in_file(spans))
+
+    def wait(self, spans: Iterable[Span] | None = None, progress: Progress = silent) -> None:
+        """Until the spans, or for None the whole video, and the videos of `learn_from` are tracked.
+
+        An offset that nobody states is found from the examples, which takes the whole video.
+        """
+        if self._stated is None and len(self._strokes) >= FEWEST_TO_DOUBT:
+            spans = None
+        own_share = 1 / (1 + len(self._other_tiers))
+        self._tracking.wait(None if spans is None else self._in_file(spans), part_of(progress, 0, own_share))
+        with self._lock:
+            if self._others is None:
+                self._others = prepare_others(
+                    self._other_tiers, self._warnings, part_of(progress, own_share, 1)
+                )
+
+    def recording(self) -> Recording:
+        """In full length, but what is not tracked yet is not visible. Waits until something is."""
+        self.wait([])
+        with self._lock:
+            if self._complete:
+                return self._complete
+            finished, warnings = self.finished, list(self._warnings)
+            recording = Recording(self._video.path, self._tracking.tracks(), self._offset)
+            if finished:
+                self._offset = settle_offset(
+                    recording, self._strokes, self._stated, self._method.prior, warnings
+                )
+            recording = replace(
+                recording, offset=self._offset, others=self._others or (), warnings=tuple(warnings)
+            )
+            self._complete = recording if finished else None
+            return recording
+
+    def _in_file(self, spans: Iterable[Span]) -> list[Span]:
+        return shift(spans, self._offset.milliseconds)
+
+
+def prepare(inputs: Inputs, method: Method, progress: Progress = silent) -> Recording:
+    """Track the whole video, and those that `learn_from` names."""
+    with Preparation(inputs, method) as preparation:
+        preparation.wait(None, progress)
+        return preparation.recording()

@@ -16,7 +16,7 @@ from elan_strokes.pipeline.sources import track
 from elan_strokes.tracking.tracks import STEP_MS
 from elan_strokes.video.source import Video
 
-_FEWEST_TO_ADOPT, _FEWEST_TO_DOUBT = 8, 5
+_FEWEST_TO_ADOPT, FEWEST_TO_DOUBT = 8, 5
 _FITTING, _SHUNNING = 2.0, 2.5
 """Z-scores. By chance, examples fit the motion by about 1."""
 _LONGEST_HOLD_MS = 4000
@@ -60,7 +60,7 @@ def settle_offset(
     offset = stated or NO_OFFSET
     recording = replace(recording, offset=offset)
     shown = recording.shown(strokes)
-    if len(shown) < _FEWEST_TO_DOUBT:
+    if len(shown) < FEWEST_TO_DOUBT:
         return offset
     alignment = align(recording.tracks, recording.samples(shown), prior)
     better = offset.milliseconds + STEP_MS * alignment.best_shift

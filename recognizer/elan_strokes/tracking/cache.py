@@ -59,8 +59,10 @@ def whole_name(file_size: int, duration_ms: int, key: str) -> str:
     return f"tracks-{file_size}-{duration_ms}-{key}"
 
 
-def holds_any(prefix: str) -> bool:
-    return any(path.name.startswith(prefix) for place in _readable_folders() for path in _files(place))
+def names(prefix: str) -> set[str]:
+    """Those that begin like this, and that something was written under."""
+    paths = (path for place in _readable_folders() for path in _files(place))
+    return {path.stem for path in paths if path.name.startswith(prefix)}
 
 
 def read(name: str) -> bytes | None:

@@ -1,5 +1,8 @@
 """Opening a media file so that the decoder can reach nothing else."""
 
+import errno
+import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +22,7 @@ _VIDEO_FORMATS = (
 _OTHER_FORMATS = "aac,aiff,flac,mp3,w64,wav,bmp_pipe,jpeg_pipe,png_pipe,tiff_pipe,webp_pipe"
 _OPTIONS = {
     "format_whitelist": f"{_VIDEO_FORMATS},{_OTHER_FORMATS}",
-    "protocol_whitelist": "file",
+    "protocol_whitelist": "none",
     # Read an AVI by its index. Otherwise frames are counted, and all that follows damage comes too early.
     "fflags": "+sortdts",
 }
@@ -33,16 +36,47 @@ _LENIENT_TITLES: dict[str, Any] = (
 def opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
     """The file and its main video stream."""
     check_readable(path)
-    try:
-        # The prefix keeps a name with a colon from being taken for a URL.
-        container = av.open(f"file:{path}", container_options=_OPTIONS, **_LENIENT_TITLES)
-    except av.FFmpegError as error:
-        raise StrokesError(
-            f"{path.name} is not a video, or is damaged or not copied in full: "
-            "choose a video that plays in ELAN."
-        ) from error
-    with container:
-        yield container, _main_stream(path, container)
+    with reading(path):
+        file = path.open("rb", buffering=0)
+    with file:
+        try:
+            container = av.open(_Bytes(path, file), "r", container_options=_OPTIONS, **_LENIENT_TITLES)
+        except av.FFmpegError as error:
+            raise StrokesError(
+                f"{path.name} is not a video, or is damaged or not copied in full: "
+                "choose a video that plays in ELAN."
+            ) from error
+        with container:
+            yield container, _main_stream(path, container)
+
+
+class _Bytes:
+    """The file for FFmpeg, which on its own would take a drive's passing fault for damage in the video."""
+
+    def __init__(self, path: Path, file: io.RawIOBase) -> None:
+        # Some formats are known by their suffix alone.
+        self.name = f"video{path.suffix}" if path.suffix.isascii() else "video"
+        self._path, self._file, self._failed = path, file, False
+
+    def read(self, size: int) -> bytes:
+        if self._failed:  # PyAV passes one error on, and would print any other
+            return b""
+        try:
+            return self._file.read(size) or b""
+        except OSError as error:
+            self._failed = True
+            raise _unreadable(self._path, error) from error
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except OSError as error:
+            if error.errno == errno.EINVAL:  # a damaged index can point anywhere
+                return -1
+            raise _unreadable(self._path, error) from error
+
+    def tell(self) -> int:
+        return self._file.tell()
 
 
 def check_readable(path: Path) -> None:
@@ -61,9 +95,13 @@ def reading(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise StrokesError(
-            f"Cannot read {path} ({error.strerror}): check that you may open it, and that its drive is there."
-        ) from error
+        raise _unreadable(path, error) from error
+
+
+def _unreadable(path: Path, error: OSError) -> StrokesError:
+    return StrokesError(
+        f"Cannot read {path} ({error.strerror}): check that you may open it, and that its drive is there."
+    )
 
 
 def _main_stream(path: Path, container: InputContainer) -> av.VideoStream:

@@ -4,7 +4,7 @@ import math
 import os
 from collections import deque
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -12,12 +12,13 @@ import av
 import cv2
 
 from elan_strokes.core.timeline import Span
-from elan_strokes.video.container import check_readable, opened
+from elan_strokes.video.container import opened
 from elan_strokes.video.packets import SPLICEABLE_FORMATS, Demuxer, Packet, with_lookahead
 from elan_strokes.video.source import Video
 
 _RUN_UP_MS = 1000
-_LONG_RUN_UP_MS = 15_000  # times that follow from the order are right only from the second keyframe
+_LONG_RUN_UP_MS = 15_000
+"""Longer than healing takes. And times that follow from the order are right only from the second keyframe."""
 _HEALING_MS = 10_000  # some streams have no keyframes, and renew the picture bit by bit
 _SHORTFALL_MS = 1000  # headers are often a little off
 _HELD_BYTES = 64 << 20
@@ -36,11 +37,38 @@ def cores() -> int:
     return max(1, int(given)) if given.isdecimal() else cv2.getNumberOfCPUs()
 
 
-def decode(video: Video, step_ms: int, start_ms: int) -> Generator[Picture | Span, None, None]:
-    """The first picture of each cell of `step_ms`, from a little before `start_ms`, and each damaged span."""
-    from_ms = start_ms - step_ms - (_LONG_RUN_UP_MS if video.times_by_order else _RUN_UP_MS)
+def decode(
+    video: Video, step_ms: int, start_ms: int, *, one_core: bool = False
+) -> Generator[Picture | Span, None, None]:
+    """The first picture of each cell of `step_ms`, from a little before `start_ms`, and each damaged span.
+
+    On `one_core` it takes less work in all, and damage is placed the same on every computer.
+    """
+    threads = 1 if one_core else _threads_for(video)
+    if not video.times_by_order:
+        from_ms = start_ms - step_ms - _RUN_UP_MS
+        with closing(_decode_from(video, step_ms, from_ms, threads)) as items:
+            first = next(items, None)
+            # The keyframe may be damaged, or only begin to renew the picture.
+            sound = isinstance(first, Picture) and first.image.key_frame and first.time_ms < start_ms
+            if first and (sound or from_ms <= 0):
+                yield from chain([first], items)
+                return
+    yield from _decode_from(video, step_ms, start_ms - step_ms - _LONG_RUN_UP_MS, threads)
+
+
+def _threads_for(video: Video) -> int:
+    """More than there are cores, so that decoding goes on while the caller works on a picture."""
+    pixels = video.width * video.height
+    worth_sharing = cores() > 1 and pixels > 200_000
+    return max(1, min(3 * cores(), 8, _PIXELS_IN_FLIGHT // pixels)) if worth_sharing else 1
+
+
+def _decode_from(
+    video: Video, step_ms: int, from_ms: int, threads: int
+) -> Generator[Picture | Span, None, None]:
     with _positioned(video, from_ms) as (demuxer, stream, packets):
-        decoder = _Decoder(video, demuxer, stream)
+        decoder = _Decoder(video, demuxer, stream, threads)
         last_ms: int | None = None
         damaged = False
         for picture in decoder.run(_from_keyframe(_choose(packets, step_ms), from_ms)):
@@ -55,7 +83,6 @@ def decode(video: Video, step_ms: int, start_ms: int) -> Generator[Picture | Spa
             demuxer.format not in SPLICEABLE_FORMATS and demuxer.end < video.duration_ms - _SHORTFALL_MS
         )
         if (damaged or cut_short) and video.duration_ms > (last_ms or 0):
-            check_readable(video.path)  # a drive that was pulled out is not a damaged video
             yield Span(last_ms or 0, video.duration_ms)
 
 
@@ -116,12 +143,9 @@ def _from_keyframe(choices: Iterator[tuple[Packet, bool]], time_ms: int) -> Iter
 class _Decoder:
     """Gives pictures in the order shown, and None where any are lost or spoilt."""
 
-    def __init__(self, video: Video, demuxer: Demuxer, stream: av.VideoStream) -> None:
+    def __init__(self, video: Video, demuxer: Demuxer, stream: av.VideoStream, threads: int) -> None:
         self._codec, self._period = stream.codec_context, demuxer.period
-        pixels = video.width * video.height
-        worth_sharing = cores() > 1 and pixels > 200_000
-        # More threads than cores, so that decoding goes on while this thread scales a picture.
-        self._threads = max(1, min(3 * cores(), 8, _PIXELS_IN_FLIGHT // pixels)) if worth_sharing else 1
+        self._threads = threads
         self._codec.thread_type, self._codec.thread_count = "AUTO", self._threads
         self._reordered = video.times_by_order
         # Two fields may come as two packets, of which neither can be left out.

@@ -12,7 +12,8 @@ from elan_strokes.video.decoder import Picture, decode
 from elan_strokes.video.pictures import Pixels, Shrinker
 from elan_strokes.video.source import Video, no_pictures
 
-_PAUSE_MS = 250
+PAUSE_MS = 250
+"""Frames that are further apart than this and a step have damage between them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +39,13 @@ def read_frames(
 
 
 def read_with_damage(
-    video: Video, size: tuple[int, int], step_ms: int, start_ms: int, *, early: bool = False
+    video: Video,
+    size: tuple[int, int],
+    step_ms: int,
+    start_ms: int,
+    *,
+    early: bool = False,
+    one_core: bool = False,
 ) -> Generator[Frame | Span, None, None]:
     """The frames, and between them each stretch that cannot be read.
 
@@ -47,7 +54,7 @@ def read_with_damage(
     """
     shrink = Shrinker(video, size)
     shown: Picture | None = None
-    with closing(decode(video, step_ms, start_ms)) as items:
+    with closing(decode(video, step_ms, start_ms, one_core=one_core)) as items:
         start_ms = 0 if early else start_ms
         for item in items:
             if isinstance(item, Span):
@@ -55,7 +62,7 @@ def read_with_damage(
                 if item.end > start_ms:
                     yield item
                 continue
-            if shown and item.time_ms - shown.time_ms > _PAUSE_MS + step_ms and item.time_ms > start_ms:
+            if shown and item.time_ms - shown.time_ms > PAUSE_MS + step_ms and item.time_ms > start_ms:
                 still = shrink(shown.image)
                 times = range(
                     shown.time_ms + step_ms, min(item.time_ms, video.duration_ms) - step_ms + 1, step_ms

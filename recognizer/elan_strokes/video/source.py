@@ -2,10 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import chain, islice
 from pathlib import Path
 
 import av
+import av.filter
 import numpy as np
 from av.container import InputContainer
 
@@ -18,6 +20,7 @@ MIN_SIDE = 16
 MAX_HOURS = 24
 
 _PACKETS_TO_FIND_A_PICTURE = 3000
+_LATER_SIDE_DATA = range(7, 64)  # by FFmpeg's numbers, in which the display matrix is 6
 _MEND = "choose a video that plays in ELAN"
 
 
@@ -46,6 +49,8 @@ class Video:
     """If not, a later part is reached by reading all that comes before."""
     times_by_order: bool = False
     """Whether frames are stored out of order, and without the times at which they are shown."""
+    spliceable: bool = False
+    """Whether its clock may start anew somewhere, which only reading all of it is sure to show."""
 
     def size_within(self, pixels: int) -> tuple[int, int]:
         """An even size with square pixels and about this area, or the video's own if that is smaller."""
@@ -61,8 +66,9 @@ def open_video(path: Path) -> Video:
         picture = _first_picture(path, container, stream)
         _check_size(path, picture.width, picture.height)
         aspect = float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
-        by_order = Demuxer(container, stream).untimed and stream.codec_context.has_b_frames
-        declared = _declared_ms(Demuxer(container, stream))
+        demuxer = Demuxer(container, stream)
+        by_order = demuxer.untimed and stream.codec_context.has_b_frames
+        declared = _declared_ms(demuxer)
     duration = declared or _measured_ms(path)
     if duration > MAX_HOURS * 3_600_000:
         raise StrokesError(f"{path.name} lasts more than {MAX_HOURS} hours: cut it into shorter recordings.")
@@ -71,7 +77,16 @@ def open_video(path: Path) -> Video:
     if orientation.transpose:
         width, height, aspect = height, width, 1 / aspect
     return Video(
-        path, width, height, aspect, duration, orientation, picture.interlaced_frame, bool(declared), by_order
+        path,
+        width,
+        height,
+        aspect,
+        duration,
+        orientation,
+        picture.interlaced_frame,
+        seekable=bool(declared),
+        times_by_order=by_order,
+        spliceable=demuxer.format in SPLICEABLE_FORMATS,
     )
 
 
@@ -103,12 +118,22 @@ def no_pictures(path: Path) -> StrokesError:
 
 
 def _orientation(picture: av.VideoFrame) -> Orientation:
-    matrix = picture.side_data.get("DISPLAYMATRIX")
+    matrix = _without_new_side_data(picture).side_data.get("DISPLAYMATRIX")
     if matrix is None:
         return Orientation()
     # The matrix shows the stored point (x, y) at (a x + c y, b x + d y).
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
     return Orientation(True, c < 0, b < 0) if abs(b) > abs(a) else Orientation(False, a < 0, d < 0)
+
+
+def _without_new_side_data(picture: av.VideoFrame) -> av.VideoFrame:
+    """PyAV before 18.1.1, which older Macs get, fails on any kind of side data that it has no name for."""
+    graph = av.filter.Graph()
+    removers = [graph.add("sidedata", mode="delete", type=str(kind)) for kind in _LATER_SIDE_DATA]
+    source = graph.add_buffer(None, picture.width, picture.height, picture.format, time_base=Fraction(1))
+    graph.link_nodes(source, *removers, graph.add("buffersink")).configure()
+    graph.vpush(picture)
+    return graph.vpull()
 
 
 def _declared_ms(demuxer: Demuxer) -> int | None:
