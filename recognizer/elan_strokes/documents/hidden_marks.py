@@ -50,5 +50,6 @@ def with_mark(span: Span, written: Span | None) -> Span:
     """An annotation with the mark that was hidden for it, or as edited if it has changed since."""
     if written is None:
         return span
+    span = replace(span, label=span.label.strip())
     unchanged = span == replace(written, label=unmark(written.label))
     return written if unchanged else replace(span, label=mark_made(span.label, "edited"))
