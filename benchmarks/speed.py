@@ -75,7 +75,7 @@ class Recognizer:
         self.environment = os.environ | {"ELAN_STROKES_CACHE": str(folder / "cache")}
         (folder / "extensions").mkdir()
         timed([sys.executable, "-m", "elan_strokes", "install", "--extensions-dir", folder / "extensions"])
-        self.descriptor = next(folder.glob("extensions/*/*.cmdi"))
+        self.descriptor = next(folder.glob("extensions/*/elan-strokes.cmdi"))
         element = ElementTree.parse(self.descriptor).find(".//{*}recognizer")
         self.command = element.get(
             {"win32": "runWin", "darwin": "runMac"}.get(sys.platform, "runLinux")

@@ -15,7 +15,7 @@ def hang_without_releasing_the_interpreter():
         ctypes.PyDLL(None).sleep(60)
 
 
-def run(request, progress):
+def run(request, progress, note):
     match request.values["tier_name"]:
         case "noisy":
             print("0")

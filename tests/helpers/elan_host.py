@@ -97,8 +97,9 @@ class Run:
 
 
 class Host:
-    def __init__(self, extensions, command=None):
-        (descriptor,) = extensions.glob("*/*.cmdi")
+    def __init__(self, extensions, command=None, entry="elan-strokes"):
+        (descriptor,) = extensions.glob(f"*/{entry}.cmdi")
+        self.entry = entry
         self.folder = descriptor.parent
         elements = list(ElementTree.parse(descriptor).find(".//{*}RECOGNIZER"))
         system = {"win32": "runWin", "darwin": "runMac"}.get(sys.platform, "runLinux")
@@ -109,7 +110,7 @@ class Host:
         assert values.keys() <= self.parameters.keys()
         lines = ['<?xml version="1.0" encoding="UTF-8"?>', "<PARAM>"]
         sent = {name: values.get(name, e.get("default", "")) for name, e in self.parameters.items()}
-        for name, value in {"InvocationContext": "elan-strokes 2027-01-01 05:26:37+0000", **sent}.items():
+        for name, value in {"InvocationContext": f"{self.entry} 2027-01-01 05:26:37+0000", **sent}.items():
             text = escape(str(value), {"'": "&apos;", '"': "&quot;"})
             lines.append(f'<param name="{name}">{text}</param>')
         return os.linesep.join([*lines, "</PARAM>", ""])

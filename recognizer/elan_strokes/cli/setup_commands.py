@@ -53,7 +53,7 @@ def install(given: tuple[Path, ...], assignments: tuple[str, ...], shared_cache:
 
     Run it again after each upgrade of ELAN. Earlier defaults and the shared cache are kept.
     """
-    from elan_strokes.elan.descriptor import NAME
+    from elan_strokes.elan.parameters import REVIEW
     from elan_strokes.installing import installer
     from elan_strokes.installing.locations import required_extension_dirs
     from elan_strokes.installing.systems import check_libraries
@@ -83,7 +83,7 @@ def install(given: tuple[Path, ...], assignments: tuple[str, ...], shared_cache:
         return "\n  ".join(lines)
 
     for_each_elan(folders, install_in)
-    click.echo(f"Restart ELAN, open a document with a video, and choose {NAME} in the Recognizers tab.")
+    click.echo(f"Restart ELAN, open a document with a video, and choose {REVIEW.name} under Recognizers.")
 
 
 @click.command()

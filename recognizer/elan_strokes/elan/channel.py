@@ -11,7 +11,7 @@ FAILED = "RESULT: FAILED."
 
 _FULLEST = 0.99  # At 1, ELAN takes the run for finished and loads whatever is in the file.
 _SHORTEST_PAUSE = 0.2  # Every line also lands in ELAN's report, which should stay readable.
-_LONGEST_PAUSE = 1.0
+_FIRST_REPEAT, _LONGEST_PAUSE = 1.0, 60.0  # A review can stand still for hours.
 _BAR_WIDTH = 56  # ELAN centres the text, so a longer one loses its start as well as its end.
 _SEE_REPORT = "... (see Report)"
 _PUNCTUATION = str.maketrans("\u2018\u2019\u201c\u201d\u2013\u2014\u00d7", "''\"\"--x")
@@ -27,6 +27,7 @@ class Channel:
         self._step = ""
         self._shown = ""
         self._shown_at = -_LONGEST_PAUSE
+        self._repeat = _FIRST_REPEAT
 
     @classmethod
     def take_over_stdout(cls) -> "Channel":
@@ -46,9 +47,10 @@ class Channel:
         self.keep_alive()
 
     def keep_alive(self) -> None:
-        """Move the bar if there is news, and repeat it now and then if there is none."""
-        pause = _LONGEST_PAUSE if self._bar() == self._shown else _SHORTEST_PAUSE
-        if time.monotonic() - self._shown_at >= pause:
+        """Move the bar if there is news, and repeat it ever more rarely if there is none."""
+        is_news = self._bar() != self._shown
+        if time.monotonic() - self._shown_at >= (_SHORTEST_PAUSE if is_news else self._repeat):
+            self._repeat = _FIRST_REPEAT if is_news else min(2 * self._repeat, _LONGEST_PAUSE)
             self.show(self._step)
 
     def show(self, step: str) -> None:

@@ -1,15 +1,12 @@
-"""The CMDI descriptor, from which ELAN builds the panel."""
+"""The CMDI descriptors, from which ELAN builds a panel for each entry in its Recognizers tab."""
 
 from html import escape
 from xml.etree import ElementTree
 
 from elan_strokes.core.settings import DECLARATIONS, Settings
-from elan_strokes.elan.parameters import FILES, SLIDERS
+from elan_strokes.elan.parameters import ENTRIES, FILES, PLAIN, SLIDERS, Entry
 
-NAME = "Gesture Strokes"
-"""ELAN keeps each document's settings under this name, so it must never change."""
-
-DESCRIPTOR = "elan-strokes.cmdi"
+DESCRIPTOR = f"{PLAIN.id}.cmdi"
 HELP_PAGE = "help.html"
 POSIX_LAUNCHER = "run.sh"
 WINDOWS_LAUNCHER = "run.bat"
@@ -19,7 +16,12 @@ POSIX_COMMAND = f"/bin/sh {POSIX_LAUNCHER}"
 WINDOWS_COMMAND = rf"cmd /d /c .\{WINDOWS_LAUNCHER}"
 
 
-def descriptor(defaults: Settings) -> str:
+def descriptors(defaults: Settings) -> dict[str, str]:
+    """By their files' names."""
+    return {f"{entry.id}.cmdi": descriptor(defaults, entry) for entry in ENTRIES}
+
+
+def descriptor(defaults: Settings, entry: Entry = PLAIN) -> str:
     root = ElementTree.Element("CMD", xmlns="http://www.clarin.eu/cmd/", CMDVersion="1.1")
     recognizer = ElementTree.SubElement(ElementTree.SubElement(root, "Components"), "RECOGNIZER")
 
@@ -27,12 +29,15 @@ def descriptor(defaults: Settings) -> str:
         ElementTree.SubElement(recognizer, tag, attributes).text = text
 
     commands = {"runWin": WINDOWS_COMMAND, "runMac": POSIX_COMMAND, "runLinux": POSIX_COMMAND}
-    add("recognizer", "elan-strokes", recognizerType="local", info=NAME, **commands)
+    add("recognizer", entry.id, recognizerType="local", info=entry.name, **commands)
     add("documentation", HELP_PAGE)
-    for name, file in FILES.items():
+    for name in (name for name in FILES if name not in entry.without):
+        file = entry.files.get(name, FILES[name])
         optional = "false" if file.required else "true"
         add(file.direction, name, type=file.content, optional=optional, **_shown(file.label, file.advanced))
     for name, default in defaults.as_text().items():
+        if name in entry.without:
+            continue
         declaration = DECLARATIONS[name]
         shown = _shown(declaration.label, declaration.advanced)
         if name in SLIDERS:

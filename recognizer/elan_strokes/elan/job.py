@@ -1,6 +1,8 @@
 """One run for ELAN: from the request, through the pipeline, to the files that ELAN loads."""
 
+from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import write_atomically
@@ -8,8 +10,11 @@ from elan_strokes.core.progress import Progress, part_of
 from elan_strokes.elan.outputs import check_outputs, mark_fresh
 from elan_strokes.elan.request import Request
 
+if TYPE_CHECKING:
+    from elan_strokes.pipeline.inputs import Inputs
 
-def run(request: Request, progress: Progress) -> tuple[list[str], list[str]]:
+
+def run(request: Request, progress: Progress, note: Callable[[str], None]) -> tuple[list[str], list[str]]:
     """Give the summary and the warnings. The libraries are loaded only when the request is in order."""
     request.check()
     settings = request.settings()
@@ -25,6 +30,8 @@ def run(request: Request, progress: Progress) -> tuple[list[str], list[str]]:
     progress(0.04, "Reading the examples")
     training, reviewed = files.get("training_tier"), files.get("reviewed_tier")
     inputs = load_inputs(files["video"], training_tier=training, reviewed_tier=reviewed, settings=settings)
+    if request.is_review:
+        return _review(inputs, request, part_of(progress, 0.05, 0.98), note)
     found_at = 0.75 if "report" in outputs else 0.98
     detection = pipeline.run(inputs, part_of(progress, 0.05, found_at))
     summary, warnings = list(detection.summary), list(detection.warnings)
@@ -44,6 +51,26 @@ def run(request: Request, progress: Progress) -> tuple[list[str], list[str]]:
         _deliver(outputs["curves"], curves_csv(detection.curves))
     _deliver(outputs["output_tier"], tiers_as_xml(detection.tiers))
     return summary, warnings
+
+
+def _review(
+    inputs: "Inputs", request: Request, progress: Progress, note: Callable[[str], None]
+) -> tuple[list[str], list[str]]:
+    from elan_strokes.documents.recognizer_tiers import tiers_as_xml
+    from elan_strokes.review.handover import Destination, summary
+    from elan_strokes.review.running import open_browser, review
+
+    def on_address(address: str) -> None:
+        note(f"If no page has opened, or you closed it, paste this into a web browser: {address}")
+        open_browser(address)
+
+    output = request.paths("output")["output_tier"]
+    destination = Destination(
+        "Hand to ELAN",
+        "Go back to ELAN, answer Yes to load the tier, and save. You can close this page.",
+        lambda detection, _: _deliver(output, tiers_as_xml(detection.tiers)),
+    )
+    return summary(review(inputs, destination, on_address, progress)), []
 
 
 def _deliver(path: Path, content: bytes) -> None:

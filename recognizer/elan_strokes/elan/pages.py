@@ -8,8 +8,8 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from elan_strokes.core.settings import DECLARATIONS, Settings
-from elan_strokes.elan.descriptor import DESCRIPTOR, HELP_PAGE, NAME, descriptor
-from elan_strokes.elan.parameters import FILES
+from elan_strokes.elan.descriptor import HELP_PAGE, descriptors
+from elan_strokes.elan.parameters import FILES, PLAIN, REVIEW
 
 
 def help_page(defaults: Settings) -> str:
@@ -19,7 +19,7 @@ def help_page(defaults: Settings) -> str:
 def project_files() -> dict[str, str]:
     """The generated files that the project keeps, by their paths in it."""
     return {
-        f"cmdi/{DESCRIPTOR}": descriptor(Settings()),
+        **{f"cmdi/{name}": text for name, text in descriptors(Settings()).items()},
         f"cmdi/{HELP_PAGE}": help_page(Settings()),
         "docs/settings.md": _render("settings.md.j2", Settings()),
     }
@@ -34,7 +34,7 @@ def _render(template: str, defaults: Settings) -> str:
         keep_trailing_newline=True,
     )
     return environment.get_template(template).render(
-        name=NAME, files=FILES, settings=DECLARATIONS, defaults=defaults.as_text()
+        name=PLAIN.name, review=REVIEW, files=FILES, settings=DECLARATIONS, defaults=defaults.as_text()
     )
 
 

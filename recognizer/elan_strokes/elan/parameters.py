@@ -1,6 +1,7 @@
 """What ELAN's panel asks for: the files, declared here, and the settings."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from elan_strokes.core.settings import DECLARATIONS, Settings
@@ -69,3 +70,29 @@ SLIDERS = tuple(
     if declaration.kind == "number" and getattr(Settings, name) is not None
 )
 """A slider always sends a number, so settings that can be automatic are text fields."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line in the list of ELAN's Recognizers tab."""
+
+    id: str
+    name: str
+    """ELAN keeps each document's settings under this name, so it must never change."""
+    files: Mapping[str, FileParameter] = field(default_factory=dict)
+    """Those that this panel shows otherwise."""
+    without: tuple[str, ...] = ()
+    """The files and settings that it lacks."""
+
+
+PLAIN = Entry("elan-strokes", "Gesture Strokes")
+REVIEW = Entry(
+    "elan-strokes-review",
+    "Gesture Strokes: Review",
+    files={
+        "training_tier": replace(FILES["training_tier"], label="Your strokes so far (optional)"),
+        "reviewed_tier": replace(FILES["reviewed_tier"], advanced=True),
+    },
+    without=("curves", "report", "review_next", "marks", "method", "context_size", "svm_c", "svm_gamma"),
+)
+ENTRIES = (PLAIN, REVIEW)

@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import Settings
-from elan_strokes.elan.parameters import FILES, SLIDERS
+from elan_strokes.elan.parameters import FILES, REVIEW, SLIDERS
 
 _UNREADABLE = "The request is not ELAN's: start the recognizer from ELAN's Recognizers tab."
 _OLD_ELAN = "update ELAN to 6.8 or later, or use only plain English letters in file names and settings"
@@ -20,6 +20,10 @@ class Request:
 
     values: Mapping[str, str]
     garbled: bool = False
+
+    @property
+    def is_review(self) -> bool:
+        return self.values.get("InvocationContext", "").partition(" ")[0] == REVIEW.id
 
     def path(self, name: str) -> Path | None:
         value = self.values.get(name, "")

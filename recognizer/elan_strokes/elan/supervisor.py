@@ -105,7 +105,9 @@ def _work(request: Request, sender: Any, parent: int) -> None:
             sender.send(message)
 
     try:
-        summary, warnings = job.run(request, lambda share, step: send("progress", float(share), step))
+        summary, warnings = job.run(
+            request, lambda share, step: send("progress", float(share), step), lambda text: send("note", text)
+        )
     except StrokesError as error:
         send("failed", str(error))
     except MemoryError:

@@ -12,8 +12,8 @@ from xml.etree import ElementTree
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.elan.channel import DONE
-from elan_strokes.elan.descriptor import DESCRIPTOR
-from elan_strokes.installing.installer import FOLDER, earlier_choices, is_installed, recognizer_files
+from elan_strokes.elan.descriptor import DESCRIPTOR, descriptors
+from elan_strokes.installing.installer import FOLDER, earlier_choices, is_installed
 
 _EXAMPLES = 3
 _TIMEOUT_SECONDS = 600
@@ -32,7 +32,10 @@ def examine(extensions: Path) -> str:
         raise StrokesError(f"ELAN may load the second copy of the recognizer in {copy}: remove that one.")
     choices = earlier_choices(extensions)
     try:
-        if (folder / DESCRIPTOR).read_bytes() != recognizer_files(choices)[DESCRIPTOR]:
+        if any(
+            not (folder / name).is_file() or (folder / name).read_bytes() != text.encode()
+            for name, text in descriptors(choices.settings()).items()
+        ):
             raise StrokesError("The panel is another version's, or was edited: run elan-strokes install.")
     except OSError as error:
         raise StrokesError(f"Cannot read {folder} ({error.strerror}): run elan-strokes install.") from error

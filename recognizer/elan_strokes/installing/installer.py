@@ -14,14 +14,14 @@ from pathlib import Path
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import DECLARATIONS, Settings
-from elan_strokes.elan.descriptor import DESCRIPTOR, HELP_PAGE, POSIX_LAUNCHER, WINDOWS_LAUNCHER, descriptor
+from elan_strokes.elan.descriptor import DESCRIPTOR, HELP_PAGE, POSIX_LAUNCHER, WINDOWS_LAUNCHER, descriptors
 from elan_strokes.elan.pages import help_page
 from elan_strokes.installing.launchers import posix_launcher, windows_launcher
 from elan_strokes.installing.systems import check_was_opened
 
 FOLDER = "elan-strokes"
 _CHOICES = "choices.json"
-_OWN_FILES = (DESCRIPTOR, HELP_PAGE, POSIX_LAUNCHER, WINDOWS_LAUNCHER, _CHOICES)
+_OWN_FILES = (*descriptors(Settings()), HELP_PAGE, POSIX_LAUNCHER, WINDOWS_LAUNCHER, _CHOICES)
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def recognizer_files(choices: Choices) -> dict[str, bytes]:
         **launcher,
         _CHOICES: json.dumps(asdict(choices), indent=2).encode(),
         HELP_PAGE: help_page(choices.settings()).encode("ascii", "xmlcharrefreplace"),
-        DESCRIPTOR: descriptor(choices.settings()).encode(),
+        **{name: text.encode() for name, text in descriptors(choices.settings()).items()},
     }
 
 

@@ -1,8 +1,10 @@
 """A run from files to files."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import AnyPath, check_writable, write_atomically
 from elan_strokes.core.progress import Progress, silent
@@ -13,6 +15,54 @@ from elan_strokes.documents.stroke_table import STROKE_COLUMNS, curves_csv, stro
 from elan_strokes.pipeline.delivering import add_tiers, check_into
 from elan_strokes.pipeline.detection import Detection, run
 from elan_strokes.pipeline.inputs import load_inputs
+
+
+@dataclass(frozen=True)
+class OutputFiles:
+    """Where the results for a source go. The fields are as in `detect_file`."""
+
+    source: Path
+    outputs: tuple[Path, ...]
+    reviewed_tier: str | None = None
+    into: str | None = None
+    curves: Path | None = None
+    overwrite: bool = False
+
+    def check(self) -> None:
+        """Refuse, before the slow work, what could not or should not be written."""
+        suffixes, curves = [path.suffix.lower() for path in self.outputs], self.curves
+        for path, suffix in zip(self.outputs, suffixes, strict=True):
+            if suffix not in (".eaf", ".csv"):
+                raise StrokesError(f"The output {path} is of no known kind: end its name in .eaf or .csv.")
+        if curves and (
+            curves.suffix.lower() != ".csv" or curves.resolve() in map(Path.resolve, self.outputs)
+        ):
+            raise StrokesError(f"The curves cannot go to {curves}: give them a .csv file of their own.")
+        for path in filter(None, [*self.outputs, curves]):
+            check_writable(path, overwrite=self.overwrite)
+        if self.into and not (self.source.suffix.lower() == ".eaf" and ".eaf" in suffixes):
+            raise StrokesError("--into fills a tier in a document's copy: start from an .eaf, and write one.")
+        if self.into:
+            check_into(Document.read(self.source), self.into)
+
+    def write(self, detection: Detection, settings: Settings, loaded: Sequence[Examples] = ()) -> list[str]:
+        """Give the warnings. `loaded` has each result's training tier as read, if it has changed since."""
+        self.check()  # somebody may have saved a file of that name in the meantime
+        warnings = []
+        for path in self.outputs:
+            if path.suffix.lower() == ".csv":
+                write_table(path, STROKE_COLUMNS, map(stroke_row, detection.strokes))
+                continue
+            document = _document_for(self.source, self.reviewed_tier, detection)
+            for index, result in enumerate(detection.results):
+                examples = loaded[index] if loaded else result.examples
+                warnings += add_tiers(document, result.tiers, examples, result.subject, self.into, settings)[
+                    1
+                ]
+            document.write(path)
+        if self.curves:
+            write_atomically(self.curves, curves_csv(detection.curves))
+        return warnings
 
 
 def detect_file(
@@ -32,17 +82,11 @@ def detect_file(
     An `.eaf` output is a copy of the document with the new tiers, and a `.csv` output is the stroke table.
     With `into`, the strokes go into that tier of the copy.
     """
-    source, paths = Path(source), [Path(output) for output in outputs]
     curves_path = None if curves is None else Path(curves)
-    _check_outputs(paths, curves_path, overwrite)
-    if into and not (
-        source.suffix.lower() == ".eaf" and any(path.suffix.lower() == ".eaf" for path in paths)
-    ):
-        raise StrokesError("--into fills a tier in a document's copy: start from an .eaf, and write one.")
-    if into:
-        check_into(Document.read(source), into)
+    files = OutputFiles(Path(source), tuple(map(Path, outputs)), reviewed_tier, into, curves_path, overwrite)
+    files.check()
     inputs = load_inputs(
-        source,
+        files.source,
         training_tier=training_tier,
         reviewed_tier=reviewed_tier,
         video=None if video is None else Path(video),
@@ -50,32 +94,8 @@ def detect_file(
         progress=progress,
     )
     detection = run(inputs, progress)
-    # Somebody may have saved a file of that name in the meantime.
-    _check_outputs(paths, curves_path, overwrite)
-    warnings = list(detection.recording.warnings)
-    for path in paths:
-        if path.suffix.lower() == ".csv":
-            write_table(path, STROKE_COLUMNS, map(stroke_row, detection.strokes))
-        else:
-            document = _document_for(source, reviewed_tier, detection)
-            for result in detection.results:
-                warnings += add_tiers(
-                    document, result.tiers, result.examples, result.subject, into, settings
-                )[1]
-            document.write(path)
-    if curves_path:
-        write_atomically(curves_path, curves_csv(detection.curves))
+    warnings = [*detection.recording.warnings, *files.write(detection, settings)]
     return replace(detection, recording=replace(detection.recording, warnings=tuple(dict.fromkeys(warnings))))
-
-
-def _check_outputs(outputs: list[Path], curves: Path | None, overwrite: bool) -> None:
-    for path in outputs:
-        if path.suffix.lower() not in (".eaf", ".csv"):
-            raise StrokesError(f"The output {path} is of no known kind: end its name in .eaf or .csv.")
-    if curves and (curves.suffix.lower() != ".csv" or curves.resolve() in map(Path.resolve, outputs)):
-        raise StrokesError(f"The curves cannot go to {curves}: give them a .csv file of their own.")
-    for path in filter(None, [*outputs, curves]):
-        check_writable(path, overwrite=overwrite)
 
 
 def _document_for(source: Path, reviewed_tier: str | None, detection: Detection) -> Document:

@@ -1,6 +1,6 @@
 """Simulate an annotator who reviews the suggested stretches, against one who annotates onward.
 
-    python benchmarks/review.py FOLDER
+    python benchmarks/review_next.py FOLDER
 
 Both start from the first two strokes and never err. Kappa and corrections (strokes to add, delete or move)
 are those of the whole tier: the reviewed part, and the proposals for the rest.

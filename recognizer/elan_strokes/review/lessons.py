@@ -1,0 +1,121 @@
+"""Learning from the work so far. This is the slow part, which runs in a thread and changes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from elan_strokes.annotations.examples import Examples, read_examples
+from elan_strokes.annotations.labels import fold
+from elan_strokes.annotations.marks import write_marks
+from elan_strokes.core.arrays import Array
+from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.timeline import Span, intersect
+from elan_strokes.learning.quality import FEWEST_EXAMPLES
+from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.other_recordings import as_other
+from elan_strokes.pipeline.proposing import Result, propose
+from elan_strokes.pipeline.recording import Recording
+from elan_strokes.review.decisions import Work
+from elan_strokes.review.movement import Movement, reach_of
+
+_USUAL_STROKE_MS = 520
+_EVERY_LABEL = ("*", "no label")
+
+
+@dataclass(frozen=True)
+class Question:
+    work: Work
+    rest: tuple[Span, ...]
+    """Skipped, and so reviewed too."""
+    method: Method
+    place: Sequence[float] | None
+    """Where in the picture the person is. Their number can change while the tracking goes on."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    question: Question
+    recording: Recording
+    method: Method
+    result: Result
+    movement: Movement
+    shown: list[Span]
+    """The time that is tracked and has pictures."""
+    moving: list[Span]
+    unseen: list[Span]
+    reaches: list[Array]
+    """For each person, as `reach_of` gives it."""
+    other_labels: set[str]
+    """Those that mean no stroke."""
+    typical_ms: int
+
+    def is_stroke(self, span: Span) -> bool:
+        return span.label not in self.other_labels
+
+    def place_of(self, person: int) -> list[float]:
+        return [float(share) for share in self.reaches[person - 1].mean(axis=0)]
+
+
+def learn(
+    question: Question, recording: Recording, others: Sequence[Lesson] = (), *, estimate: bool = False
+) -> Lesson:
+    """The lessons of `others`, the recording's other tiers, help while this one has few strokes."""
+    settings, warnings = question.method.settings, []
+    try:
+        examples = _examples(question, settings.stroke_labels)
+    except StrokesError as error:
+        # A label that was typed on the page must not bring the review to a halt.
+        examples = _examples(question, _EVERY_LABEL)
+        warnings.append(f"{error} That is under Person. Until then, every annotation counts as a stroke.")
+    reaches = [reach_of(person) for person in recording.tracks.people]
+    if question.place:
+        nearest = np.argmin([np.hypot(*(reach.mean(axis=0) - question.place)) for reach in reaches])
+        settings = replace(settings, person=1 + int(nearest))
+    if question.method.follows_subject:
+        if len({fold(span.label) for span in (*examples.strokes, *examples.others)}) > 1:
+            settings = replace(settings, find="labels")
+        if len(examples.strokes) < FEWEST_EXAMPLES:
+            recording = _taught(
+                recording, [other.result for other in others if other.result.examples.strokes]
+            )
+    method = replace(question.method, settings=replace(settings, review_next=0))
+    subject = recording.subject_of(examples, method.settings)
+    result = propose(recording, examples, subject, method, estimate=estimate)
+    movement, shown = Movement.of(result.curves, subject), recording.seen
+    return Lesson(
+        question=question,
+        recording=recording,
+        method=method,
+        result=replace(result, warnings=(*result.warnings, *warnings)),
+        movement=movement,
+        shown=shown,
+        moving=movement.moving(),
+        unseen=intersect(movement.unknown(), shown),
+        reaches=reaches,
+        other_labels={s.label for s in (*examples.others, *examples.unclear)}
+        - {s.label for s in examples.strokes},
+        typical_ms=int(np.median([span.duration for span in examples.strokes] or [_USUAL_STROKE_MS])),
+    )
+
+
+def _examples(question: Question, stroke_labels: Sequence[str]) -> Examples:
+    work = question.work
+    examples = read_examples(
+        write_marks(work.spans, work.made), [*work.reviewed, *question.rest], stroke_labels
+    )
+    return replace(examples, rejected=work.rejected)
+
+
+def _taught(recording: Recording, teachers: Sequence[Result]) -> Recording:
+    others = (
+        as_other(
+            f"{each.settings.tier_name} in this recording",
+            recording,
+            each.examples,
+            each.subject,
+            len(teachers),
+        )
+        for each in teachers
+    )
+    return replace(recording, others=(*others, *recording.others))

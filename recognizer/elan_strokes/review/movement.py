@@ -1,0 +1,81 @@
+"""The followed person: when they move, where that turns, and where they are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from elan_strokes.core.arrays import Array, runs
+from elan_strokes.core.results import Curves
+from elan_strokes.core.timeline import Span
+from elan_strokes.signals.subject import Subject
+from elan_strokes.tracking.tracks import STEP_MS, Person
+
+_REST = 0.25
+"""Slower than this share of the person's usual pace is rest."""
+_SLOWEST_PACE = 0.5
+"""In body widths a second. Without it, the noise of somebody who never moves would be movement."""
+_POSSIBLE = 0.15
+"""Where a stroke is at least this probable, the time is shown however still it is."""
+_MARGIN = 0.3
+"""Around the face and hands, as a share of their reach."""
+_SMALLEST_VIEW = 0.35
+"""As a share of the picture's height."""
+
+Box = dict[str, float]
+
+
+@dataclass(frozen=True)
+class Movement:
+    curves: Curves
+    speed: Array
+    """Of the faster of the followed hands, at the curves' times. NaN where it is not known."""
+    pace: float
+
+    @classmethod
+    def of(cls, curves: Curves, subject: Subject) -> "Movement":
+        speeds = {"right": curves.right_speed, "left": curves.left_speed}
+        speed = speeds.get(subject.hand, np.fmax(curves.right_speed, curves.left_speed))
+        known = np.nan_to_num(speed).astype(float)
+        return cls(curves, speed, max(_SLOWEST_PACE, float(known @ known / (known.sum() + 1e-9))))
+
+    def moving(self) -> list[Span]:
+        return self._spans((self.speed > _REST * self.pace) | (self.curves.probability > _POSSIBLE))
+
+    def unknown(self) -> list[Span]:
+        return self._spans(np.isnan(self.speed))
+
+    def samples(self, span: Span) -> slice:
+        first, last = np.searchsorted(self.curves.times, [span.start - STEP_MS, span.end + STEP_MS])
+        return slice(int(first), int(last))
+
+    def turns(self, span: Span) -> list[int]:
+        """Where the hand starts, stops, or slows down between two movements."""
+        within = self.samples(span)
+        speed, times = self.speed[within], self.curves.times[within]
+        moving = speed > _REST * self.pace
+        slowest = moving[1:-1] & (speed[1:-1] < speed[:-2]) & (speed[1:-1] <= speed[2:])
+        at_rest = ~moving[1:-1] & (moving[:-2] | moving[2:])
+        return [int(time) for time in times[1:-1][slowest | at_rest]]
+
+    def _spans(self, mask: Array) -> list[Span]:
+        first = int(self.curves.times[0]) - STEP_MS // 2 if len(mask) else 0
+        return [Span(max(0, first + start), first + end) for start, end in (STEP_MS * runs(mask)).tolist()]
+
+
+def reach_of(person: Person) -> Array:
+    """The corners of the box in which the face and hands usually are, in fractions of the picture."""
+    points = person.in_picture[:: 1 + len(person.in_picture) // 5000].reshape(-1, 2)
+    points = points[~np.isnan(points[:, 0])]
+    return np.quantile(points, [0.01, 0.99], axis=0) if len(points) else np.array([[0.0, 0], [1, 1]])
+
+
+def box_around(points: Array, shape: float, narrowest: float = 0) -> Box:
+    """The part of a picture that shows these points with some room. Shapes are width over height."""
+    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+    size = (high - low) * (shape, 1)
+    size += 2 * _MARGIN * size.max()
+    size[1] = max(size[1], _SMALLEST_VIEW)
+    size[0] = max(size[0], narrowest * size[1])
+    size = np.minimum(size / (shape, 1), 1)
+    corner = np.clip((low + high - size) / 2, 0, 1 - size)
+    return dict(zip(("x", "y", "width", "height"), [*corner.tolist(), *size.tolist()], strict=True))

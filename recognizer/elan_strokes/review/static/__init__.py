@@ -1,0 +1,1 @@
+"""The page itself. This file makes the installer take the folder along."""
