@@ -183,6 +183,8 @@ def test_requests_that_the_real_elan_sent(shared, host, clip, tmp_path, capture)
     for name, source in files.items():
         sent.path(name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, sent.path(name))
+    # These examples lie anywhere, so without a document the run would ask for the offset.
+    Document.new(sent.path("video")).write(sent.path("video").with_suffix(".eaf"))
 
     tier = first_tier(host.send(request, sent.path("output_tier")).finish())
 
