@@ -106,3 +106,15 @@ def test_disagreements_that_overlap_share_one_tier():
         Span(0, 1500, "a ends 800 ms later"),
         Span(1500, 2400, "only b"),
     )
+
+
+def test_label_agreement_is_what_elan_gives_without_unmatched_annotations():
+    def coder(name, letters, delay):
+        times = range(delay, 2000 * len(letters), 2000)
+        return Tier(name, tuple(Span(t, t + 700, c * 2) for t, c in zip(times, letters, strict=True) if c != "-"))
+
+    labels = agreement_of((coder("a", "bbbbbddddiiiiib-d", 0), coder("b", "bbbdiddbdiiiib-i-", 100))).labels
+    # As printed by Calculate Inter-Annotator Reliability in ELAN 7.0, whose table counts each pair twice.
+    assert (round(labels.kappa.value, 4), round(labels.same.value, 4)) == (0.5692, 0.7143)
+    table = [[2 * labels.confusion[row * 2, column * 2] for column in "bdi"] for row in "bdi"]
+    assert table == [[6, 2, 2], [2, 6, 0], [2, 0, 8]]
