@@ -52,7 +52,7 @@ def test_a_document_gives_a_copy_a_table_and_curves(project):
     assert len(Path("curves.csv").read_text().splitlines()) > 200
 
     run("detect", "media/found.eaf", "--training-tier", "mine-1", "-o", "again.csv")
-    assert rows_of(Path("again.csv")) == rows_of(Path("found.csv"))
+    assert [row | {"tier": "mine-1"} for row in rows_of(Path("again.csv"))] == rows_of(Path("found.csv"))
 
 
 def test_a_table_of_examples_gives_what_the_document_gives(project):

@@ -198,7 +198,7 @@ def test_the_stroke_table_runs_no_formula_and_feeds_back_no_proposal(tmp_path):
     with path.open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.reader(file))
     assert [row[3] for row in rows[1:4]] == ["'=1+1", "'-left", "''@x"]
-    assert rows[-1] == ["9000", "9400", "400", "", "proposal", "0.877", "left", "2.5", "9100", "0.4"]
+    assert rows[-1][:10] == ["9000", "9400", "400", "", "proposal", "0.877", "left", "2.5", "9100", "0.4"]
     assert [span.label for span in read_examples(Table.read(path).annotations()).strokes] == labels
 
 

@@ -111,7 +111,9 @@ def test_disagreements_that_overlap_share_one_tier():
 def test_label_agreement_is_what_elan_gives_without_unmatched_annotations():
     def coder(name, letters, delay):
         times = range(delay, 2000 * len(letters), 2000)
-        return Tier(name, tuple(Span(t, t + 700, c * 2) for t, c in zip(times, letters, strict=True) if c != "-"))
+        return Tier(
+            name, tuple(Span(t, t + 700, c * 2) for t, c in zip(times, letters, strict=True) if c != "-")
+        )
 
     labels = agreement_of((coder("a", "bbbbbddddiiiiib-d", 0), coder("b", "bbbdiddbdiiiib-i-", 100))).labels
     # As printed by Calculate Inter-Annotator Reliability in ELAN 7.0, whose table counts each pair twice.

@@ -52,6 +52,8 @@ class Examples:
     """The proposals that nobody touched. Nothing is learnt from them, but they show whose tier it is."""
     tier: str = ""
     participant: str = ""
+    apexes: tuple[int, ...] = ()
+    """Those that the user has corrected."""
 
     @property
     def false_alarms(self) -> list[Span]:

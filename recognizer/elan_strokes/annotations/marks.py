@@ -83,6 +83,12 @@ def is_marked(label: str) -> bool:
     return parsed.state == "auto" and not parsed.remark
 
 
+def confidence_of(label: str) -> float:
+    """From 0 to 1, as a proposal's mark gives it. 0 for any other label."""
+    found = _MARK.search(label)
+    return int("0" + "".join(filter(str.isdecimal, found[1] if found else ""))) / 100
+
+
 def unmark(label: str) -> str:
     return _parse(label).text
 

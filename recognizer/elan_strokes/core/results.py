@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from elan_strokes.core.settings import Hand
+from elan_strokes.core.settings import Apex, Hand
 
 if TYPE_CHECKING:
     import numpy as np
@@ -25,17 +25,24 @@ class Stroke:
     label: str
     """Without the proposal's mark."""
     source: Literal["example", "proposal"]
-    confidence: float | None
+    confidence: float | None = None
     """From 0 to 1 for a proposal, None for an example."""
-    hand: Hand | None
-    """None in black-and-white video. This and what follows is None where the video does not show it."""
-    peak_speed: float | None
+    hand: Hand | None = None
+    """None in black-and-white video. This and the measures are None where the video does not show them."""
+    peak_speed: float | None = None
     """Body widths a second."""
-    peak_time: int | None
-    size: float | None
+    peak_time: int | None = None
+    size: float | None = None
     """The diagonal of the box around the hand's path."""
     made: Made | None = None
     """None for a proposal."""
+    apex: int | None = None
+    apex_from: Apex | Literal["corrected"] | None = None
+    lag: int | None = None
+    """By how much the tier's annotations trail the motion, which the measures allow for."""
+    person: int | None = None
+    speaker: str = ""
+    tier: str = ""
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ AUTO = "auto"
 _MOST_PEOPLE = 20
 
 Hand = Literal["left", "right", "both"]
+Apex = Literal["furthest", "speed", "deceleration"]
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,6 @@ class Settings:
         "",
         "Name of the new tier",
         "Name of the new tier. Left empty, it names the person and the hand that were followed.",
-        advanced=False,
     )
     skin_roi: str = _setting(
         "",
@@ -47,7 +47,6 @@ class Settings:
         "A rectangle on skin: x,y,width,height in pixels or in fractions of the picture, or one or two "
         "points pasted from a click in ELAN's video. Add a time, as in 84,147,14,8@12.5, for another "
         "frame than the first. Only the paper's method needs it.",
-        advanced=False,
     )
     sensitivity: float = _setting(
         0.5,
@@ -110,6 +109,22 @@ class Settings:
         "from your own work. With remove, the new tier has bare labels, and later runs count all as yours.",
         kind="choice",
         choices=("keep", "remove"),
+    )
+    apex: Literal["furthest", "speed", "deceleration"] = _setting(
+        "furthest",
+        "What the apex is",
+        "The one moment that stands for a stroke: where the hand reaches its furthest point or stops, where "
+        "its speed peaks, or where its deceleration does.",
+        kind="choice",
+        choices=("furthest", "speed", "deceleration"),
+    )
+    apex_tier: Literal["no", "yes"] = _setting(
+        "no",
+        "Tier of apexes",
+        "With yes, a further tier has a short annotation that starts at each stroke's apex. Move one to "
+        "correct it.",
+        kind="choice",
+        choices=("no", "yes"),
     )
     stroke_labels: tuple[str, ...] = _setting(
         (),

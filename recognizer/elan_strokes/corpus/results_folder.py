@@ -3,14 +3,14 @@
 import hashlib
 import json
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import check_writable, make_folder, write_atomically
 from elan_strokes.documents.folders import RECORDS_FOLDER
-from elan_strokes.documents.stroke_table import Cell, write_table
+from elan_strokes.documents.stroke_table import Cell, upgraded, write_table
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class ResultsFolder:
 
     def record(self, name: Path) -> Record:
         try:
-            return Record(**json.loads(self._record_path(name).read_bytes()))
+            record = Record(**json.loads(self._record_path(name).read_bytes()))
+            return replace(record, strokes=[[tier, *upgraded(row)] for tier, *row in record.strokes])
         except (OSError, ValueError, TypeError):
             return Record()
 

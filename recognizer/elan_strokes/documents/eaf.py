@@ -86,6 +86,14 @@ class Document:
             (t.get("PARTICIPANT", "") for t in self.root.iterfind("TIER") if t.get("TIER_ID") == tier), ""
         )
 
+    def dependents(self, tier: str) -> list[str]:
+        """The tiers below this one, at any depth."""
+        parents = {t.get("TIER_ID", ""): t.get("PARENT_REF") for t in self.root.iterfind("TIER")}
+        found = [tier]
+        for name in found:
+            found += [child for child, parent in parents.items() if parent == name and child not in found]
+        return found[1:]
+
     def annotations(self, tier: str) -> list[Span]:
         """The annotations of a tier of any type, sorted, on the annotation timeline."""
         name = choose_tier(tier, self.tier_names, self.path)

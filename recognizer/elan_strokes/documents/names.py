@@ -8,6 +8,8 @@ from elan_strokes.core.errors import StrokesError
 
 REVIEW_NEXT = "-review-next"
 """Ends the name of the tier of stretches to review, before any number that makes it unique."""
+APEX = "-apex"
+"""Likewise for the tier of apexes."""
 
 
 def choose_tier(wanted: str, names: list[str], source: Path) -> str:
@@ -23,12 +25,18 @@ def choose_tier(wanted: str, names: list[str], source: Path) -> str:
 def matching(pattern: str, names: list[str]) -> list[str]:
     """The names that fit a pattern in which `*` is any text and `?` any letter. Case does not count.
 
-    Stretches to review are neither examples nor reviewed, so their tier fits only a pattern that asks for it.
+    Apexes and stretches to review are no strokes, so their tiers fit only a pattern that asks for them.
     """
     if pattern in names:
         return [pattern]
-    asked = REVIEW_NEXT.lstrip("-") in fold(pattern)
-    return [name for name in names if _fit(pattern, name) and (asked or REVIEW_NEXT not in name)]
+    unasked = [ending for ending in (REVIEW_NEXT, APEX) if ending.lstrip("-") not in fold(pattern)]
+    return [name for name in names if _fit(pattern, name) and not any(ending in name for ending in unasked)]
+
+
+def apex_partner(tier: str, names: list[str]) -> str | None:
+    """The tier with a tier's apexes. Of several it is the latest, which took over the others' corrections."""
+    found = [(name, re.fullmatch(rf"{re.escape(tier + APEX)}(?:-(\d{{1,6}}))?", name)) for name in names]
+    return max(((int(fit[1] or 0), name) for name, fit in found if fit), default=(0, None))[1]
 
 
 def is_pattern(name: str) -> bool:

@@ -30,8 +30,6 @@ class Layout:
     """Without `tier`, each of these can be read as a tier."""
     details: list[int]
     """These may tell whose a row is."""
-    source: int | None
-    """Marks the proposals in our own stroke table."""
 
 
 def layout_of(header: Sequence[str], columns: Sequence[Column]) -> Layout:
@@ -47,13 +45,13 @@ def layout_of(header: Sequence[str], columns: Sequence[Column]) -> Layout:
         # Whatever they are called, these are ELAN's tiers, and after them the names of its files.
         files = [index for index in rest if all(cell.endswith(".eaf") for cell in columns[index])]
         tiers = [index for index in rest if index not in files]
-        return Layout(None, tiers[0] if len(tiers) == 1 else None, tiers, files, None)
+        return Layout(None, tiers[0] if len(tiers) == 1 else None, tiers, files)
     tiers = [index for index in rest if index != tier and not tells_whose(header[index], columns[index])]
     if label is None and len(tiers) == 1:
         label = tiers[0]
     if label is None and tiers:
         tier = None
-    return Layout(tier, label, tiers, [index for index in rest if index not in (tier, label)], find("source"))
+    return Layout(tier, label, tiers, [index for index in rest if index not in (tier, label)])
 
 
 def tells_whose(heading: str, cells: Collection[str]) -> bool:

@@ -10,7 +10,6 @@ from itertools import pairwise
 from pathlib import Path
 
 from elan_strokes.annotations.labels import fold, listed
-from elan_strokes.annotations.marks import mark
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import Span
@@ -18,7 +17,7 @@ from elan_strokes.documents import cells, columns, headings
 from elan_strokes.documents.media import MediaLink
 from elan_strokes.documents.names import choose_tier, matching
 from elan_strokes.documents.reading import read_bytes
-from elan_strokes.documents.stroke_table import unguarded
+from elan_strokes.documents.stroke_table import as_annotation, unguarded
 from elan_strokes.documents.table_layout import Layout, layout_of, tells_whose
 from elan_strokes.documents.units import is_time, read_times
 
@@ -153,13 +152,14 @@ def _chosen_rows(header: list[str], rows: list[Row], choices: str, path: Path) -
 
 
 def _tiers(header: list[str], rows: list[Row], layout: Layout) -> tuple[dict[str, list[Row]], str | None]:
+    headings_here = list(map(fold, header))
+
     def labelled(some: Iterable[Row], index: int | None) -> list[Row]:
         return [(Span(span.start, span.end, label(row, index)), row) for span, row in some]
 
     def label(row: list[str], index: int | None) -> str:
         text = "" if index is None else unguarded(row[index])
-        # Our own stroke table: its proposals are no examples.
-        return mark(text, 0) if layout.source is not None and row[layout.source] == "proposal" else text
+        return as_annotation(text, dict(zip(headings_here, row, strict=True)))
 
     if layout.tier is not None:
         tiers = {name: labelled(some, layout.label) for name, some in _grouped(rows, layout.tier).items()}

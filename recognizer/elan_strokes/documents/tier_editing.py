@@ -50,7 +50,9 @@ class TierEditor:
         self.is_free = not self.parent and self.vocabulary is None
 
     def annotations(self) -> list[Annotation]:
-        below = [pair for tier in self._descendants(self.name) for pair in self._document.aligned(tier)]
+        below = [
+            pair for tier in self._document.dependents(self.name) for pair in self._document.aligned(tier)
+        ]
         below.sort(key=lambda pair: pair[1])
         starts = [span.start for _, span in below]
         referred = {each.get("ANNOTATION_REF") for each in self._document.root.iter("REF_ANNOTATION")}
@@ -145,16 +147,6 @@ class TierEditor:
             for value in vocabulary.iter("CVE_VALUE", "CV_ENTRY") if vocabulary.get("CV_ID") == name else ():
                 entries[value.text or ""] = _wrapper(value).get("CVE_ID", "")
         return entries
-
-    def _descendants(self, name: str) -> list[str]:
-        found = [name]
-        for parent in found:
-            found += [
-                child
-                for child, tier in self._tiers.items()
-                if tier.get("PARENT_REF") == parent and child not in found
-            ]
-        return found[1:]
 
 
 def _wrapper(element: Element) -> Element:

@@ -29,7 +29,13 @@ def run(request: Request, progress: Progress, note: Callable[[str], None]) -> tu
 
     progress(0.04, "Reading the examples")
     training, reviewed = files.get("training_tier"), files.get("reviewed_tier")
-    inputs = load_inputs(files["video"], training_tier=training, reviewed_tier=reviewed, settings=settings)
+    inputs = load_inputs(
+        files["video"],
+        training_tier=training,
+        reviewed_tier=reviewed,
+        apexes=files.get("apexes"),
+        settings=settings,
+    )
     if request.is_review:
         return _review(inputs, request, part_of(progress, 0.05, 0.98), note)
     found_at = 0.75 if "report" in outputs else 0.98

@@ -36,6 +36,13 @@ FILES = {
         "A tier or selections that cover the time you have checked in full. Proposals there count as "
         "accepted, unannotated time there is no stroke, and nothing new is proposed there.",
     ),
+    "apexes": FileParameter(
+        "input",
+        "tier",
+        "Corrected apexes",
+        "The tier of apexes that goes with your examples, if you have moved any. They stay where they are.",
+        advanced=True,
+    ),
     # ELAN offers to load a "multitier" and then does not. A "tier" may hold several.
     "output_tier": FileParameter(
         "output",

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from elan_strokes.annotations.apexes import corrected
 from elan_strokes.annotations.examples import Examples, read_examples
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, silent
@@ -11,7 +12,13 @@ from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import MediaOffset, Span
 from elan_strokes.documents.annotation_files import is_annotation_file, read_source
 from elan_strokes.documents.eaf import Document
-from elan_strokes.documents.names import choose_tier, is_pattern, reviewed_partner, training_tiers
+from elan_strokes.documents.names import (
+    apex_partner,
+    choose_tier,
+    is_pattern,
+    reviewed_partner,
+    training_tiers,
+)
 from elan_strokes.documents.offsets import find_offset
 from elan_strokes.documents.recognizer_tiers import read_tier
 from elan_strokes.documents.videos import choose_video, chosen_links, named_video
@@ -44,6 +51,7 @@ def load_inputs(
     *,
     training_tier: str | Path | None = None,
     reviewed_tier: str | Path | None = None,
+    apexes: Path | None = None,
     video: Path | None = None,
     cameras: str = "",
     settings: Settings = DEFAULTS,
@@ -52,7 +60,7 @@ def load_inputs(
     """Read the tiers, and find the video and its offset. Choosing among several videos tracks them all.
 
     `source` is a document, a table or a video. A tier is a name in it, a pattern for several in a
-    document, or a file as ELAN sends one.
+    document, or a file as ELAN sends one, and then `apexes` is that of its apex tier.
     `cameras` is a pattern for the linked videos to choose among.
     """
     path = source if isinstance(source, Path) else source.path
@@ -84,9 +92,12 @@ def load_inputs(
         annotations = file.annotations("") if file and is_table and not tier else read(tier)
         examples = read_examples(annotations, read(reviewed), settings.stroke_labels)
         if not (isinstance(file, Document) and tier and isinstance(tier, str)):
-            return replace(examples, tier=tier if isinstance(tier, str) else "")
+            return replace(
+                examples, tier=tier if isinstance(tier, str) else "", apexes=corrected(read(apexes))
+            )
         name = choose_tier(tier, names, path)
-        return replace(examples, tier=name, participant=file.participant(name))
+        own = corrected(read(apex_partner(name, names)))
+        return replace(examples, tier=name, participant=file.participant(name), apexes=own)
 
     is_table = file is not None and not isinstance(file, Document)
     names = file.tier_names if isinstance(file, Document) else []

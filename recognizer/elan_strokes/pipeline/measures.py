@@ -1,59 +1,93 @@
-"""The numbers that go with a result: each stroke's hand, speed and size, and the curves."""
+"""The numbers that go with a result: each stroke's hand, kinematics and apex, and the curves."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
 import numpy as np
 
+from elan_strokes.annotations.apexes import by_stroke
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.annotations.marks import Proposal
-from elan_strokes.core.arrays import Array, smooth
+from elan_strokes.core.arrays import Array, means, smooth
 from elan_strokes.core.results import Curves, Stroke
+from elan_strokes.core.settings import Hand, Settings
 from elan_strokes.core.timeline import Span
 from elan_strokes.pipeline.recording import Recording
-from elan_strokes.signals.subject import hand_of, right_shares
-from elan_strokes.tracking.tracks import HANDS, STEP_MS, Person
+from elan_strokes.signals.kinematics import annotator_lag, measure
+from elan_strokes.signals.subject import Subject, hand_of, right_shares
+from elan_strokes.tracking.tracks import HANDS, Person
+
+_IDLE_SHARE = 0.15
+"""A hand with less of the motion than this took no part in a stroke, even on its own tier."""
+_MOSTLY_SEEN = 0.75
+"""With less of a stroke, the peak or the apex may well lie in the part that was not seen."""
 
 
-def _speeds(person: Person) -> Array:
-    return smooth(np.column_stack([person.movement["right"].speed, person.movement["left"].speed]), 1)
+def list_strokes(examples: Examples, proposals: Sequence[Proposal], tier: str) -> list[Stroke]:
+    """A tier's strokes in order, with what the annotations alone tell of them."""
+    strokes = [
+        *(Stroke(s.start, s.end, s.label, "example", made=examples.made[s]) for s in examples.strokes),
+        *(Stroke(s.start, s.end, s.label, "proposal", confidence) for s, confidence in proposals),
+    ]
+    strokes.sort(key=_span)
+    apexes = by_stroke(examples.apexes, list(map(_span, strokes)))
+    strokes = [replace(stroke, tier=tier, speaker=examples.participant) for stroke in strokes]
+    return [
+        replace(stroke, apex=apexes[_span(stroke)], apex_from="corrected")
+        if _span(stroke) in apexes
+        else stroke
+        for stroke in strokes
+    ]
 
 
 def measure_strokes(
-    recording: Recording, person: Person, examples: Examples, proposals: Sequence[Proposal]
+    recording: Recording, subject: Subject, strokes: Sequence[Stroke], settings: Settings
 ) -> tuple[Stroke, ...]:
-    strokes: list[tuple[Span, float | None]] = [(span, None) for span in examples.strokes]
-    strokes = sorted(
-        [*strokes, *((each.span, each.confidence) for each in proposals)], key=lambda pair: pair[0]
-    )
-    spans = [span for span, _ in strokes]
-    shown, samples, times = set(recording.shown(spans)), recording.samples(spans), recording.times
-    speeds, velocities = _speeds(person), [person.movement[side].velocity for side in HANDS]
-    measured = []
-    for (span, confidence), (start, end), share in zip(
-        strokes, samples, right_shares(person, samples), strict=True
-    ):
-        known = span.start, span.end, span.label
-        source: Literal["example", "proposal"] = "example" if confidence is None else "proposal"
-        if span not in shown:
-            measured.append(Stroke(*known, source, confidence, None, None, None, None))
-            continue
-        side = 0 if share >= 0.5 else 1
-        peak = start + int(speeds[start:end, side].argmax())
-        # The path comes from the velocities: the tracked place can slip along a bare arm.
-        path = np.vstack([(0, 0), velocities[side][start:end].cumsum(axis=0) * STEP_MS / 1000])
-        size = float(np.hypot(*np.ptp(path, axis=0)))
-        peak_time = int(np.clip(times[peak], span.start, span.end))
-        hand = hand_of(share) if person.in_colour else None
-        measured.append(Stroke(*known, source, confidence, hand, float(speeds[peak, side]), peak_time, size))
-    made = (examples.made[span] if confidence is None else None for span, confidence in strokes)
-    return tuple(replace(stroke, made=by) for stroke, by in zip(measured, made, strict=True))
+    """Add what the video shows. Nothing is learnt, so the same strokes always get the same figures."""
+    person, spans = recording.tracks.people[subject.person - 1], list(map(_span, strokes))
+    samples, shown = recording.samples(spans), set(recording.shown(spans))
+    shares = right_shares(person, samples)
+    sides = np.array([_side(share, subject.hand) for share in shares], np.intp)
+    seen = [means(person.seen[:, side] & recording.tracks.visible, samples) for side in range(len(HANDS))]
+    usable = [i for i, span in enumerate(spans) if span in shown and seen[sides[i]][i] >= _MOSTLY_SEEN]
+    velocities = np.stack([person.movement[hand].velocity for hand in HANDS], axis=1)
+    lag, offset = annotator_lag(velocities, samples[usable], sides[usable]), recording.offset.milliseconds
+
+    name, is_named = settings.name_of(subject.person), subject.person <= len(settings.people)
+    measured = [
+        replace(stroke, person=subject.person, speaker=name if is_named else stroke.speaker or name)
+        for stroke in strokes
+    ]
+    for index in usable:
+        stroke, side, hand = measured[index], sides[index], hand_of(shares[index])
+        hand = hand if hand == HANDS[side] else "both"
+        stroke = replace(stroke, hand=hand if person.in_colour else None, lag=lag)
+        if found := measure(velocities[:, side], stroke.start + offset - lag, stroke.end + offset - lag):
+            peak, apex = (_annotation_time(t, offset) for t in (found.peak_time, found.apex(settings.apex)))
+            stroke = replace(stroke, peak_speed=found.peak_speed, peak_time=peak, size=found.size)
+            if stroke.apex is None and apex is not None:
+                stroke = replace(stroke, apex=apex, apex_from=settings.apex)
+        measured[index] = stroke
+    return tuple(measured)
 
 
 def make_curves(recording: Recording, person: Person, probability: Array) -> Curves:
     times = recording.times
-    values = np.column_stack([probability[: len(times)], _speeds(person)]).astype(np.float32)
+    speeds = smooth(np.column_stack([person.movement[hand].speed for hand in HANDS]), 1)
+    values = np.column_stack([probability[: len(times)], speeds]).astype(np.float32)
     values[~recording.tracks.visible] = np.nan
     chance, right, left = values[times >= 0].T
     return Curves(times[times >= 0], chance, left, right)
+
+
+def _span(stroke: Stroke) -> Span:
+    return Span(stroke.start, stroke.end)
+
+
+def _side(right_share: float, tier_hand: Hand) -> int:
+    """Which hand is measured: the tier's, or else the one that moves more."""
+    return int(right_share < {"right": _IDLE_SHARE, "both": 0.5, "left": 1 - _IDLE_SHARE}[tier_hand])
+
+
+def _annotation_time(video_ms: int | None, offset_ms: int) -> int | None:
+    return None if video_ms is None or video_ms < offset_ms else video_ms - offset_ms

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from threadpoolctl import threadpool_limits
 
+from elan_strokes.annotations.apexes import apex_spans
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.annotations.labels import REVIEW
 from elan_strokes.annotations.marks import Proposal, write_marks
@@ -13,11 +14,11 @@ from elan_strokes.core.arrays import runs
 from elan_strokes.core.results import Curves, Quality, Stroke
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Tier, subtract, total, unused_name
-from elan_strokes.documents.names import REVIEW_NEXT
+from elan_strokes.documents.names import APEX, REVIEW_NEXT
 from elan_strokes.learning.quality import USUAL_CALIBRATION, Trial, hold_out
 from elan_strokes.pipeline import summary
 from elan_strokes.pipeline.experiments import Learners
-from elan_strokes.pipeline.measures import make_curves, measure_strokes
+from elan_strokes.pipeline.measures import list_strokes, make_curves, measure_strokes
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.methods_section import methods_paragraph
 from elan_strokes.pipeline.placing import in_free_time, other_phases, to_review, with_types
@@ -122,13 +123,17 @@ def propose(
         summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(free) < _NO_ROOM_MS),
         summary.on_quality(trial.quality, recording, examples),
     )
+    strokes = measure_strokes(recording, subject, list_strokes(examples, proposals, tiers[0].name), settings)
+    if settings.apex_tier == "yes" or examples.apexes:
+        apexes = tuple(apex_spans(strokes, examples.apexes))
+        tiers.append(Tier(unused_name(tiers[0].name + APEX, taken_names), apexes))
     return Result(
         examples,
         subject,
         method,
         replace(settings, media_offset=recording.offset.milliseconds),
         tuple(tiers),
-        measure_strokes(recording, person, examples, proposals),
+        strokes,
         make_curves(recording, person, prediction.probability),
         trial.quality,
         sentences,
