@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -12,9 +13,10 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import MediaOffset, Span, Tier
 from elan_strokes.documents import offsets
 from elan_strokes.documents.eaf import Document
-from elan_strokes.documents.folders import annotated_tiers
+from elan_strokes.documents.folders import annotated_tiers as tiers_located_by
 from elan_strokes.documents.offsets import find_offset
 from elan_strokes.documents.videos import choose_video, named_video
+from elan_strokes.pipeline.locating import locate_media
 
 MINE, THEIRS = (Span(100, 500), Span(900, 1300)), (Span(200, 700),)
 
@@ -23,6 +25,9 @@ MINE, THEIRS = (Span(100, 500), Span(900, 1300)), (Span(200, 700),)
 def _home(tmp_path, monkeypatch):
     monkeypatch.setattr(Path, "home", lambda: tmp_path)
     monkeypatch.chdir(tmp_path)
+
+
+annotated_tiers = partial(tiers_located_by, locate=partial(locate_media, fit=None))
 
 
 def video_at(name):
@@ -178,7 +183,11 @@ def test_recordings_to_learn_from():
     (recording,) = annotated_tiers(
         Settings(learn_from='"p"; p/a.eaf', learn_from_tier="Str*"), warn=warnings.append
     )
-    assert (recording.video, recording.offset.milliseconds, recording.examples.kept) == (video, 40, MINE)
+    assert (recording.media.video, recording.offset.milliseconds, recording.examples.kept) == (
+        video,
+        40,
+        MINE,
+    )
     assert ["gone.mp4" in warning for warning in warnings] == [True]
     with pytest.raises(StrokesError, match="learn_from_tier to one of 'strokes'"):
         annotated_tiers(Settings(learn_from="p", learn_from_tier="phases"))

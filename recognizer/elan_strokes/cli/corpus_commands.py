@@ -25,6 +25,12 @@ from elan_strokes.core.timeline import clock
     help="The tier that marks stretches checked in full. A * stands for the same text as in --training-tier.",
 )
 @click.option("--video", metavar="PATTERN", default="", help="Which linked video to take, as in '*_front*'.")
+@click.option(
+    "--keypoints",
+    metavar="PATTERN",
+    default="",
+    help="Each document's keypoints, from its folder. A * is its name or its video's, as in 'poses/*.csv'.",
+)
 @click.option("-o", "--output", metavar="OUT", type=PATH, required=True, help="The folder for the results.")
 @into_option
 @worker_options
@@ -34,6 +40,7 @@ def batch(
     training_tier: str,
     reviewed_tier: str,
     video: str,
+    keypoints: str,
     output: Path,
     into: str | None,
     workers: int | None,
@@ -56,6 +63,7 @@ def batch(
         training_tier=training_tier,
         reviewed_tier=reviewed_tier,
         video=video,
+        keypoints=keypoints,
         into=into or "",
         settings=settings,
     )

@@ -65,6 +65,7 @@ class Given(NamedTuple):
     training_tier: str | None
     reviewed_tier: str | None
     video: Path | None
+    keypoints: Path | None
 
     def load(self, settings: Settings, progress: Progress) -> "Inputs":
         from elan_strokes.pipeline.inputs import load_inputs
@@ -96,6 +97,13 @@ def input_options(command: Command) -> Command:
             type=PATH,
             help="The video, if FILE links none, or several, or another.",
         ),
+        click.option(
+            "--keypoints",
+            metavar="FILE",
+            type=PATH,
+            help="Take the movement from a .csv or .pose file, or from OpenPose's folder. No video is "
+            "needed. A * stands for the name of the document or its video.",
+        ),
     ]
     decorated = cast(Command, gathered)
     for option in reversed(options):
@@ -116,7 +124,10 @@ def worker_options(command: Command) -> Command:
 
 
 def echo_run(detection: "Detection") -> None:
-    click.echo(f"Video: {detection.video}")
+    if detection.video:
+        click.echo(f"Video: {detection.video}")
+    if detection.recording.from_keypoints:
+        click.echo(f"Keypoints: {detection.recording.path}")
     for sentence in detection.summary:
         click.echo(sentence)
     for warning in detection.warnings:

@@ -40,8 +40,9 @@ def page_path(output: Path | None, source: Path, kind: str, overwrite: bool) -> 
     return path
 
 
-def echo_page(path: Path) -> None:
-    click.echo(f"Wrote {path}: open it in a web browser. It contains frames of the recording.")
+def echo_page(path: Path, has_frames: bool = True) -> None:
+    warning = " It contains frames of the recording." if has_frames else ""
+    click.echo(f"Wrote {path}: open it in a web browser.{warning}")
 
 
 @click.command(short_help="Write a page on what a run follows and finds.")
@@ -70,7 +71,7 @@ def report(
         detection = run(given.load(settings, progress), part_of(progress, 0, 0.8))
         write_report(detection, page, part_of(progress, 0.8, 1), overwrite=overwrite)
     echo_run(detection)
-    echo_page(page)
+    echo_page(page, detection.video is not None)
 
 
 @click.command(short_help="See who is found, and pick a skin rectangle.")
@@ -109,6 +110,8 @@ def preview(
       elan-strokes preview talk.eaf --training-tier strokes --overlay talk-overlay.mp4
     """
     settings = Settings.from_text(values)
+    if given.keypoints and not overlay:
+        raise StrokesError("The page shows the tracker, which keypoints replace: use --overlay, or report.")
     page = page_path(output, given.source, "preview", overwrite)
     from elan_strokes.pipeline.detection import run
     from elan_strokes.report.overlay import check_overlay, write_overlay
@@ -121,10 +124,14 @@ def preview(
             check_overlay(overlay, given.video or given.source, overwrite=overwrite)
             inputs = given.load(settings, progress)
             check_overlay(overlay, inputs.video, overwrite=overwrite)
-        video = inputs.video if inputs else _video_of(given.source, given.video)
-        people = write_preview(video, page, progress, settings=settings, times_ms=times, overwrite=overwrite)
-    click.echo(f"People found in the samples of {video.name}: {people}")
-    echo_page(page)
+        if not (inputs and inputs.keypoints):
+            video = inputs.media.path if inputs else _video_of(given.source, given.video)
+            people = write_preview(
+                video, page, progress, settings=settings, times_ms=times, overwrite=overwrite
+            )
+    if not (inputs and inputs.keypoints):
+        click.echo(f"People found in the samples of {video.name}: {people}")
+        echo_page(page)
     if overlay and inputs:
         with progress_bar() as progress:
             detection = run(inputs, part_of(progress, 0, 0.3))

@@ -25,7 +25,6 @@ from elan_strokes.core.settings import Settings
     metavar="OUT.eaf|OUT.csv",
     type=PATH,
     multiple=True,
-    required=True,
     help="A copy of the document with the new tiers, or a table of the strokes. Repeat it to get both.",
 )
 @into_option
@@ -35,6 +34,12 @@ from elan_strokes.core.settings import Settings
     type=PATH,
     help="Also write the stroke probability and the hands' speeds, as a time series that ELAN can link.",
 )
+@click.option(
+    "--tracks",
+    metavar="FILE.csv",
+    type=PATH,
+    help="Also write where the followed person's hands are, in a form that --keypoints reads.",
+)
 @click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
 @setting_options()
 def detect(
@@ -42,17 +47,20 @@ def detect(
     outputs: tuple[Path, ...],
     into: str | None,
     curves: Path | None,
+    tracks: Path | None,
     overwrite: bool,
     **values: str | None,
 ) -> None:
     """Find the strokes in one recording.
 
-    FILE is an ELAN document, a table of examples (ELAN's tab-delimited export, or CSV), or just a video.
-    Without examples, a general model of strokes is used.
+    FILE is an ELAN document, a table of examples (ELAN's tab-delimited export, or CSV), or just a video or
+    keypoints. Without examples, a general model of strokes is used.
 
     \b
       elan-strokes detect talk.eaf --training-tier strokes -o talk-found.eaf
     """
+    if not (outputs or curves or tracks):
+        raise click.UsageError("Missing option '-o' / '--output'.")
     settings = Settings.from_text(values)
     from elan_strokes.pipeline.output_files import detect_file
 
@@ -63,14 +71,16 @@ def detect(
             training_tier=given.training_tier,
             reviewed_tier=given.reviewed_tier,
             video=given.video,
+            keypoints=given.keypoints,
             settings=settings,
             into=into,
             curves=curves,
+            tracks=tracks,
             overwrite=overwrite,
             progress=progress,
         )
     echo_run(detection)
-    for path in filter(None, [*outputs, curves]):
+    for path in filter(None, [*outputs, curves, tracks]):
         click.echo(f"Wrote {path}")
 
 

@@ -16,6 +16,7 @@ from elan_strokes.corpus.results_folder import ResultsFolder, digest_of
 from elan_strokes.corpus.workers import Failure
 from elan_strokes.documents.eaf import Document
 from elan_strokes.documents.folders import documents_in, named_documents, named_paths
+from elan_strokes.documents.keypoint_names import keypoints_like
 from elan_strokes.documents.names import matching
 from elan_strokes.documents.stroke_table import STROKE_COLUMNS, Cell
 
@@ -66,7 +67,7 @@ def run_batch(
     inputs = {}
     for index, name in enumerate(names):
         progress(0, f"Checking document {index + 1} of {len(names)}")
-        fingerprint = _fingerprint(folder / name, common)
+        fingerprint = _fingerprint(folder / name, recipe.keypoints, common)
         if results.is_current(name, fingerprint):
             report.unchanged.append(name)
         elif results.is_edited(name):
@@ -113,14 +114,15 @@ def _check_pattern(pattern: str, paths: Iterator[Path], where: Path | str) -> No
     raise StrokesError(f"No document in {where} has a tier like '{pattern}': {mend}")
 
 
-def _fingerprint(source: Path, common: str) -> str:
-    """Changes with the document, its videos, the settings and what is learnt from."""
-    videos = []
+def _fingerprint(source: Path, keypoints: str, common: str) -> str:
+    """Changes with the document, its videos and keypoints, the settings and what is learnt from."""
+    files = []
     with suppress(StrokesError, OSError):
-        for link in Document.read_header(source).videos:
-            if video := link.locate():
-                videos.append((str(video), video.stat().st_size, video.stat().st_mtime_ns))
-    return hashlib.sha256(ascii((common, digest_of(source), videos)).encode()).hexdigest()
+        document = Document.read_header(source)
+        named = keypoints_like(source.parent / keypoints, document) if keypoints else ()
+        for path in filter(None, (*(link.locate() for link in document.links), *named)):
+            files.append((str(path), path.stat().st_size, path.stat().st_mtime_ns))
+    return hashlib.sha256(ascii((common, digest_of(source), files)).encode()).hexdigest()
 
 
 def _store(

@@ -26,6 +26,7 @@ class Recipe:
     training_tier: str = ""
     reviewed_tier: str = ""
     video: str = ""
+    keypoints: str = ""
     into: str = ""
     settings: Settings = Settings()  # noqa: RUF009 (it is frozen)
 
@@ -77,7 +78,7 @@ def process(job: Job) -> DocumentResult:
     by_video: dict[Path, list[Inputs]] = {}
     for inputs in loaded.values():
         if not isinstance(inputs, Failure):
-            by_video.setdefault(inputs.video, []).append(inputs)
+            by_video.setdefault(inputs.media.path, []).append(inputs)
     for first, *further in by_video.values():
         inputs = replace(first, tiers=tuple(each.examples for each in (first, *further)))
         outcome = attempt(partial(_add_results, document, recipe, strokes), inputs)
@@ -101,7 +102,12 @@ def _load(document: Document, recipe: Recipe, tier: str) -> Inputs:
         settings = replace(settings, learn_from_tier=recipe.training_tier)
     reviewed = reviewed_partner(tier, recipe.training_tier, recipe.reviewed_tier, document.tier_names)
     inputs = load_inputs(
-        document, training_tier=tier, reviewed_tier=reviewed, cameras=recipe.video, settings=settings
+        document,
+        training_tier=tier,
+        reviewed_tier=reviewed,
+        cameras=recipe.video,
+        keypoints=document.path.parent / recipe.keypoints if recipe.keypoints else None,
+        settings=settings,
     )
     return replace(inputs, pattern=recipe.training_tier if is_pattern(recipe.training_tier) else "")
 

@@ -49,7 +49,7 @@ class Document:
 
     @classmethod
     def read_header(cls, path: Path) -> Document:
-        """Quickly, for its `videos` alone."""
+        """Quickly, for its links alone."""
         start, end, _ = read_bytes(path, _HEADER_BYTES).partition(b"</HEADER>")
         return cls._parse(start + end + b"</ANNOTATION_DOCUMENT>", path) if end else cls.read(path)
 
@@ -69,12 +69,13 @@ class Document:
         return cls(root, path)
 
     @classmethod
-    def new(cls, video: Path, offset_ms: int = 0) -> Document:
-        """A document without tiers that links the video."""
+    def new(cls, video: Path | None, offset_ms: int = 0) -> Document:
+        """A document without tiers that links the video, if there is one."""
         root = etree.fromstring(_EMPTY)
         root.set("DATE", datetime.now().astimezone().isoformat(timespec="seconds"))
-        document = cls(root, video.with_suffix(".eaf"))
-        document.link_video(video, offset_ms)
+        document = cls(root, video.with_suffix(".eaf") if video else Path("new.eaf"))
+        if video:
+            document.link_video(video, offset_ms)
         return document
 
     @property
@@ -117,14 +118,19 @@ class Document:
         links = map(self._link, self.root.iterfind("HEADER/MEDIA_DESCRIPTOR"))
         return [link for link in links if link.is_video]
 
+    @property
+    def links(self) -> list[MediaLink]:
+        """To all media, and to the secondary files."""
+        secondary = self.root.iterfind("HEADER/LINKED_FILE_DESCRIPTOR")
+        media = map(self._link, self.root.iterfind("HEADER/MEDIA_DESCRIPTOR"))
+        return [*media, *(self._link(descriptor, "LINK_URL") for descriptor in secondary)]
+
     def link_video(self, video: Path, offset_ms: int = 0) -> None:
-        descriptor = etree.Element("MEDIA_DESCRIPTOR")
-        descriptor.set("MEDIA_URL", _as_url(absolute_url(video.resolve())))
-        descriptor.set("MIME_TYPE", _MIME_TYPES.get(video.suffix.lower(), "video/*"))
-        if offset_ms:
-            descriptor.set("TIME_ORIGIN", str(offset_ms))
-        header = self.root.findall("HEADER")[0]
-        header.insert(len(header.findall("MEDIA_DESCRIPTOR")), descriptor)
+        mime_type = _MIME_TYPES.get(video.suffix.lower(), "video/*")
+        self._add_link("MEDIA_DESCRIPTOR", "MEDIA_URL", video, mime_type, offset_ms)
+
+    def link_secondary(self, file: Path, offset_ms: int = 0) -> None:
+        self._add_link("LINKED_FILE_DESCRIPTOR", "LINK_URL", file, "unknown", offset_ms)
 
     def add_tier(self, tier: Tier) -> str:
         """Add an independent tier and return its name, which gets a number if it is taken."""
@@ -179,6 +185,13 @@ class Document:
     def write(self, path: Path) -> None:
         """Write atomically, replacing any file there: `files.check_writable` comes first."""
         write_atomically(path, self.to_bytes(path))
+
+    def _add_link(self, tag: str, url: str, file: Path, mime_type: str, offset_ms: int) -> None:
+        descriptor = etree.Element(tag, {url: _as_url(absolute_url(file.resolve())), "MIME_TYPE": mime_type})
+        if offset_ms:
+            descriptor.set("TIME_ORIGIN", str(offset_ms))
+        header = self.root.findall("HEADER")[0]
+        header.insert(sum(child.tag in ("MEDIA_DESCRIPTOR", tag) for child in header), descriptor)
 
     def _link(self, descriptor: Element, url: str = "MEDIA_URL") -> MediaLink:
         try:

@@ -1,7 +1,7 @@
 """Folders of documents."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,8 +11,8 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import MediaOffset, Span
 from elan_strokes.documents.eaf import Document, is_document
+from elan_strokes.documents.media import Media
 from elan_strokes.documents.names import matching
-from elan_strokes.documents.videos import Fit, choose_video
 
 RECORDS_FOLDER = ".elan-strokes"
 """A batch keeps its records here, which marks the folder around it as one of results."""
@@ -20,10 +20,10 @@ RECORDS_FOLDER = ".elan-strokes"
 
 @dataclass(frozen=True)
 class AnnotatedTier:
-    """One tier of another document, and its video."""
+    """One tier of another document, and its recording."""
 
     name: str
-    video: Path
+    media: Media
     offset: MediaOffset
     examples: Examples
     cameras: tuple[Path, ...]
@@ -74,11 +74,13 @@ def named_documents(learn_from: str) -> Iterator[Path]:
 
 
 def annotated_tiers(
-    settings: Settings, fit: Fit | None = None, warn: Callable[[str], None] = lambda _: None
+    settings: Settings,
+    locate: Callable[[Document, Sequence[Span]], tuple[Media, MediaOffset | None]],
+    warn: Callable[[str], None] = lambda _: None,
 ) -> list[AnnotatedTier]:
-    """Every matching tier that has annotations by people and a video, once, however many copies there are.
+    """Every matching tier with annotations by people and a recording, once, however many copies there are.
 
-    `fit` chooses among several videos. `warn` hears why a document was left out. It is an error if all are.
+    `locate` finds each one's recording. `warn` hears why a document was left out. One must remain.
     """
     learn_from, tier_pattern = settings.learn_from, settings.learn_from_tier
     recordings: dict[tuple[Path, tuple[Span, ...]], AnnotatedTier] = {}
@@ -96,10 +98,11 @@ def annotated_tiers(
                     problems.append(f"{tier} in {path.name}: {error}")
                     continue
                 if examples.kept:
-                    video, offset = choose_video(path, document.videos, examples.strokes, fit)
+                    media, offset = locate(document, examples.strokes)
+                    assert offset is not None
                     cameras = tuple(filter(None, (link.locate() for link in document.videos)))
-                    found = AnnotatedTier(f"{tier} in {path.name}", video, offset, examples, cameras)
-                    recordings.setdefault((video.resolve(), examples.kept), found)
+                    found = AnnotatedTier(f"{tier} in {path.name}", media, offset, examples, cameras)
+                    recordings.setdefault((media.path.resolve(), examples.kept), found)
         except StrokesError as error:
             problems.append(str(error))
     if not recordings:

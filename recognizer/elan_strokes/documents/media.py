@@ -19,6 +19,21 @@ _NOT_VIDEO = (
 
 
 @dataclass(frozen=True)
+class Media:
+    """A recording's files: a video, keypoints, or both."""
+
+    video: Path | None
+    keypoints: Path | None = None
+
+    @property
+    def path(self) -> Path:
+        """The one that the tracks come from."""
+        path = self.keypoints or self.video
+        assert path is not None
+        return path
+
+
+@dataclass(frozen=True)
 class MediaLink:
     """One media descriptor of the document in `folder`."""
 

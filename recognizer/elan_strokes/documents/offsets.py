@@ -60,7 +60,7 @@ def find_offset(
 
 def _links(path: Path) -> list[MediaLink]:
     try:
-        return Document.read_header(path).videos
+        return Document.read_header(path).links
     except StrokesError:
         return []
 

@@ -9,6 +9,7 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, part_of, silent
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Span, intersect, subtract, total
+from elan_strokes.documents.media import Media
 from elan_strokes.evaluation.comparison import Comparison, Reference
 from elan_strokes.pipeline.inputs import load_inputs
 from elan_strokes.pipeline.methods import Method, method_for
@@ -24,13 +25,18 @@ def evaluate_method(
     source: Path,
     tier: str,
     reference: Reference,
-    video: Path | None,
+    media: Media,
     settings: Settings,
     blocks: int,
     progress: Progress,
 ) -> Comparison:
     inputs = load_inputs(
-        source, training_tier=tier or None, video=video, settings=settings, progress=progress
+        source,
+        training_tier=tier or None,
+        video=media.video,
+        keypoints=media.keypoints,
+        settings=settings,
+        progress=progress,
     )
     method = method_for(inputs.settings)
     recording = prepare(inputs, method, part_of(progress, 0, _TRACKING_SHARE))

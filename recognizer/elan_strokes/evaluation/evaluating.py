@@ -12,6 +12,8 @@ from elan_strokes.core.timeline import Span, Tier, intersect
 from elan_strokes.documents.annotation_files import read_source
 from elan_strokes.documents.eaf import Document
 from elan_strokes.documents.folders import documents_in
+from elan_strokes.documents.keypoint_names import ITS_NAME
+from elan_strokes.documents.media import Media
 from elan_strokes.documents.names import counterpart, matching
 from elan_strokes.documents.tables import Table
 from elan_strokes.evaluation.agreement import Agreement
@@ -48,6 +50,7 @@ def evaluate(
     compare: str | None = None,
     compare_file: AnyPath | None = None,
     video: AnyPath | None = None,
+    keypoints: AnyPath | None = None,
     settings: Settings = DEFAULTS,
     blocks: int = 4,
     disagreements: AnyPath | None = None,
@@ -61,6 +64,7 @@ def evaluate(
     """
     source, pooled = Path(source), Path(source).is_dir()
     wanted = _Names(training_tier or "", compare or "", reviewed_tier or "")
+    media = Media(*(None if path is None else Path(path) for path in (video, keypoints)))
     skipped: list[str] = []
     paths = documents_in(source, skipped.append) if pooled else [source]
 
@@ -71,6 +75,8 @@ def evaluate(
         raise StrokesError(
             f"{source} is a folder: omit --video, and give any --compare-file as a folder too."
         )
+    if pooled and keypoints and ITS_NAME not in str(keypoints):
+        raise StrokesError(f"{source} is a folder: put a * for each document's name in --keypoints.")
     if pooled and disagreements and Path(disagreements).resolve().is_relative_to(source.resolve()):
         raise StrokesError(
             f"Copies within {source} would be counted again: put the disagreements outside it."
@@ -103,7 +109,7 @@ def evaluate(
                 if compare or compare_file:
                     comparisons[key] = _compare(file, other, names, settings)
                 else:
-                    comparisons[key] = _hold_out(file, names, video, settings, blocks, step)
+                    comparisons[key] = _hold_out(file, names, media, settings, blocks, step)
                 scored.append(comparisons[key])
             except StrokesError as error:
                 if not pooled and len(tiers) < 2:
@@ -169,15 +175,14 @@ def _compare(file: File, other: File, names: _Names, settings: Settings) -> Comp
 
 
 def _hold_out(
-    file: File, names: _Names, video: AnyPath | None, settings: Settings, blocks: int, progress: Progress
+    file: File, names: _Names, media: Media, settings: Settings, blocks: int, progress: Progress
 ) -> Comparison:
     # Imported late: comparing two tiers has no use for the video libraries.
     from elan_strokes.evaluation.blocks import evaluate_method
 
     annotations, reviewed = file.annotations(names.reference), _reviewed(names.reviewed, file, file)
     reference = read_reference(annotations, reviewed, settings.stroke_labels)
-    named = None if video is None else Path(video)
-    comparison = evaluate_method(file.path, names.reference, reference, named, settings, blocks, progress)
+    comparison = evaluate_method(file.path, names.reference, reference, media, settings, blocks, progress)
     return replace(comparison, names=(names.reference or file.path.name, "held-out proposals"))
 
 

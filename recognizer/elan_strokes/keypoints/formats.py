@@ -4,7 +4,7 @@ from pathlib import Path
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.documents.annotation_files import TABLES
-from elan_strokes.keypoints.openpose import read_openpose
+from elan_strokes.keypoints.openpose import FRAME_FILE, read_openpose
 from elan_strokes.keypoints.point_tables import is_point_table, read_point_table
 from elan_strokes.keypoints.points import Keypoints
 from elan_strokes.keypoints.pose_files import read_pose
@@ -14,8 +14,12 @@ def is_keypoints(path: Path) -> bool:
     """As opposed to a video, a table of examples, or some other time series."""
     suffix = path.suffix.lower()
     if path.is_dir():
-        return any(path.glob("*.json"))
-    return suffix in (".pose", ".json") or (suffix in TABLES and is_point_table(path))
+        return any(FRAME_FILE.fullmatch(file.name) for file in path.glob("*.json"))
+    return (
+        suffix == ".pose"
+        or bool(FRAME_FILE.fullmatch(path.name))
+        or (suffix in TABLES and is_point_table(path))
+    )
 
 
 def read_keypoints(path: Path, rows_are_frames: bool = False) -> Keypoints:

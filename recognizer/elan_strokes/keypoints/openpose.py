@@ -12,7 +12,7 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.keypoints.identities import sort_into_people
 from elan_strokes.keypoints.points import SIDES, Keypoints, hand_model, where_found
 
-_FRAME_FILE = re.compile(r"(?!\.)(.*?)(\d+)(_keypoints)?\.json", re.IGNORECASE)
+FRAME_FILE = re.compile(r"(?!\.)(.*?)(\d+)(_keypoints)?\.json", re.IGNORECASE)
 _BODY = ("nose", "right_shoulder", "left_shoulder", "right_wrist", "left_wrist")
 _OWN_ORDER, _COCO_ORDER = [0, 2, 5, 4, 7], [0, 6, 5, 10, 9]
 """Where these points stand in OpenPose's usual models, and in BODY_25B and most imitations."""
@@ -41,9 +41,14 @@ def read_openpose(path: Path) -> Keypoints:
     return Keypoints(np.array(list(files), float), True, people)
 
 
+def first_frame(path: Path) -> Path:
+    """A file that stands for the folder, where only a file can be named."""
+    return next(iter(_frame_files(path).values()))
+
+
 def _frame_files(path: Path) -> dict[int, Path]:
     folder = path if path.is_dir() else path.parent
-    named = [found for file in folder.iterdir() if (found := _FRAME_FILE.fullmatch(file.name))]
+    named = [found for file in folder.iterdir() if (found := FRAME_FILE.fullmatch(file.name))]
     videos = sorted({found[1] for found in named if path == folder or found[0] == path.name})
     if not videos:
         raise StrokesError(

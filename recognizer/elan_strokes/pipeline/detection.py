@@ -12,6 +12,7 @@ from elan_strokes.core.progress import Progress, part_of, silent
 from elan_strokes.core.results import Quality, Stroke
 from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import MediaOffset, Span, Tier
+from elan_strokes.documents.keypoint_names import pattern_of
 from elan_strokes.learning.quality import learning_curve
 from elan_strokes.pipeline.assigning import Assignment, assign
 from elan_strokes.pipeline.experiments import Learners
@@ -33,7 +34,7 @@ class Detection:
     method: Method
     results: tuple[Result, ...]
 
-    video = property(attrgetter("recording.path"))
+    video = property(attrgetter("recording.video"))
     offset = property(attrgetter("recording.offset"))
     settings = property(lambda self: self.results[0].settings)
     subject = property(lambda self: self.results[0].subject)
@@ -90,10 +91,11 @@ def carry_out(assignment: Assignment, taken_names: Sequence[str] = ()) -> Result
 
 
 def detect(
-    video: AnyPath,
+    video: AnyPath | None = None,
     annotations: Sequence[Span] = (),
     *,
     reviewed: Sequence[Span] = (),
+    keypoints: AnyPath | None = None,
     settings: Settings = DEFAULTS,
     linked: MediaOffset | None = None,
     progress: Progress = silent,
@@ -101,12 +103,26 @@ def detect(
     """Learn from the annotations of a training tier, and propose the other strokes in the video.
 
     In `reviewed` time, whatever is not annotated is no stroke. `linked` is the media offset that a document
-    gives for this video; no document is looked for. Raises `StrokesError` for bad input.
+    gives for this video; no document is looked for. `keypoints` replace the tracker, and need no video.
+    Raises `StrokesError` for bad input.
     """
+    if video is None and keypoints is None:
+        raise StrokesError("There is nothing to find strokes in: give a video or keypoints.")
+    film, points = (None if path is None else Path(path) for path in (video, keypoints))
     examples = read_examples(
         _in_milliseconds(annotations), _in_milliseconds(reviewed), settings.stroke_labels
     )
-    return run(Inputs(Path(video), (examples,), settings, linked), progress)
+    return run(
+        Inputs(
+            film,
+            (examples,),
+            settings,
+            linked,
+            keypoints=points,
+            keypoints_pattern=points and pattern_of(points, film),
+        ),
+        progress,
+    )
 
 
 def _in_milliseconds(given: Iterable[Span]) -> list[Span]:

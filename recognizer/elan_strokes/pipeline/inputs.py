@@ -12,6 +12,8 @@ from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import MediaOffset, Span
 from elan_strokes.documents.annotation_files import is_annotation_file, read_source
 from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.keypoint_names import pattern_of
+from elan_strokes.documents.media import Media
 from elan_strokes.documents.names import (
     apex_partner,
     choose_tier,
@@ -21,7 +23,9 @@ from elan_strokes.documents.names import (
 )
 from elan_strokes.documents.offsets import find_offset
 from elan_strokes.documents.recognizer_tiers import read_tier
-from elan_strokes.documents.videos import choose_video, chosen_links, named_video
+from elan_strokes.documents.tables import Table
+from elan_strokes.keypoints.formats import is_keypoints
+from elan_strokes.pipeline.locating import locate_media
 from elan_strokes.pipeline.methods import method_for
 from elan_strokes.pipeline.timing import fit_of_examples
 from elan_strokes.video.container import check_readable
@@ -29,7 +33,7 @@ from elan_strokes.video.container import check_readable
 
 @dataclass(frozen=True)
 class Inputs:
-    video: Path
+    video: Path | None
     tiers: tuple[Examples, ...]
     """One or more. Without a training tier, it is an empty one."""
     settings: Settings = DEFAULTS
@@ -39,6 +43,14 @@ class Inputs:
     """Of the tiers beside which the results will stand."""
     pattern: str = ""
     """What found the training tiers, if not a plain name."""
+    keypoints: Path | None = None
+    """These replace the tracker, and then there need be no video."""
+    keypoints_pattern: Path | None = None
+    """How other recordings' keypoints would be called."""
+
+    @property
+    def media(self) -> Media:
+        return Media(self.video, self.keypoints)
 
     @property
     def examples(self) -> Examples:
@@ -53,31 +65,31 @@ def load_inputs(
     reviewed_tier: str | Path | None = None,
     apexes: Path | None = None,
     video: Path | None = None,
+    keypoints: Path | None = None,
     cameras: str = "",
     settings: Settings = DEFAULTS,
     progress: Progress = silent,
 ) -> Inputs:
     """Read the tiers, and find the video and its offset. Choosing among several videos tracks them all.
 
-    `source` is a document, a table or a video. A tier is a name in it, a pattern for several in a
-    document, or a file as ELAN sends one, and then `apexes` is that of its apex tier.
+    `source` is a document, a table, a video or keypoints. A tier is a name in it, a pattern for several
+    in a document, or a file as ELAN sends one, and then `apexes` is that of its apex tier.
     `cameras` is a pattern for the linked videos to choose among.
     """
     path = source if isinstance(source, Path) else source.path
-    file = (
-        source
-        if isinstance(source, Document)
-        else read_source(path, settings)
-        if is_annotation_file(path)
-        else None
-    )
-    if file is None and (
-        video or any(tier and isinstance(tier, str) for tier in (training_tier, reviewed_tier))
-    ):
-        raise StrokesError(
-            f"{path.name} is neither an ELAN document nor a table, so it has no tiers and links no "
-            "video: give an .eaf, .csv or .txt file, or a video alone."
-        )
+    file: Document | Table | None = None
+    if isinstance(source, Document):
+        file = source
+    elif path == keypoints or is_keypoints(path):
+        keypoints = keypoints or path
+    elif is_annotation_file(path):
+        file = read_source(path, settings)
+    elif video:
+        raise _no_document(path)
+    else:
+        video = path
+    if file is None and any(tier and isinstance(tier, str) for tier in (training_tier, reviewed_tier)):
+        raise _no_document(path)
 
     def read(tier: str | Path | None) -> list[Span]:
         return (
@@ -121,19 +133,23 @@ def load_inputs(
             lambda share, _: progress(0, f"{step}: {share:.0%}"),
         )
 
-    linked: MediaOffset | None
-    if file and video and (file.videos or not is_table):
-        video, linked = named_video(path, file.videos, video)
-    elif file and (file.videos or not is_table):
-        if file.videos and not chosen_links(file.videos, cameras):
-            cameras_linked = ", ".join(link.name for link in file.videos)
-            raise StrokesError(
-                f"No linked video is named like '{cameras}': fit --video to one of {cameras_linked}."
-            )
-        video, linked = choose_video(path, chosen_links(file.videos, cameras), examples.strokes, fit)
-    elif file and not video:
-        raise StrokesError(f"The table {path.name} names no video: give it with --video.")
-    else:
-        check_readable(video := video or path)
-        linked = find_offset(video, [*examples.kept, *examples.replaced], settings.media_offset)
-    return Inputs(video, tiers, settings, linked, names, pattern)
+    media, linked = Media(video, keypoints), None
+    if file:
+        media, linked = locate_media(
+            file, examples.strokes, fit, video=video, keypoints=keypoints, cameras=cameras
+        )
+    if linked is None:
+        if media.video:
+            check_readable(media.video)
+        linked = find_offset(
+            media.video or media.path, [*examples.kept, *examples.replaced], settings.media_offset
+        )
+    alike = media.keypoints and pattern_of(media.keypoints, path if file else None, media.video)
+    return Inputs(media.video, tiers, settings, linked, names, pattern, media.keypoints, alike)
+
+
+def _no_document(path: Path) -> StrokesError:
+    return StrokesError(
+        f"{path.name} is neither an ELAN document nor a table of examples, so it has no tiers and links no "
+        "video: give an .eaf, .csv or .txt file, or a video alone."
+    )

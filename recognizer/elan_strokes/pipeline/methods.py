@@ -32,6 +32,9 @@ class Method:
     def check(self, examples: Examples) -> None:
         """Refuse, before the slow work, what this method cannot do."""
 
+    def check_keypoints(self) -> None:
+        """Refuse keypoints, if this method needs the pixels."""
+
     def tracker(self, video: Video) -> HandTracker:
         roi = self.settings.skin_roi
         return HandTracker(video, parse_region(roi, video) if roi else None)
@@ -72,6 +75,11 @@ class PaperMethod(Method):
         ):
             if wrong:
                 raise StrokesError(f"The paper's method {reason}, or use method adaptive.")
+
+    def check_keypoints(self) -> None:
+        raise StrokesError(
+            "The paper's method looks at pixels: leave out the keypoints, or use method adaptive."
+        )
 
     def tracker(self, video: Video) -> HandTracker:
         if not self.settings.skin_roi:

@@ -26,7 +26,7 @@ def methods_paragraph(
     sentences = [
         f"Gesture strokes were proposed automatically with elan-strokes {VERSION}, {relation} the method of "
         "Gebre and Wittenburg (2012).",
-        _on_subject(subject)
+        _on_subject(subject, recording)
         if method.follows_subject
         else "It tracked corners on all the skin in the picture.",
         *_on_learning(recording, examples, method, prediction),
@@ -40,10 +40,11 @@ def methods_paragraph(
     return " ".join([*sentences, _on_quality(quality)])
 
 
-def _on_subject(subject: Subject) -> str:
+def _on_subject(subject: Subject, recording: Recording) -> str:
     hands = "both hands" if subject.hand == "both" else f"the {subject.hand} hand"
     who = f"person {subject.person} of the {subject.people} in the picture, counted from the left"
-    return f"It followed {hands} of {who if subject.people > 1 else 'the gesturer'}."
+    source = ", in keypoints that another program had estimated" if recording.from_keypoints else ""
+    return f"It followed {hands} of {who if subject.people > 1 else 'the gesturer'}{source}."
 
 
 def _on_learning(

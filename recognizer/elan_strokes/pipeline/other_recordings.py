@@ -4,19 +4,25 @@ import filecmp
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
+from itertools import product
 
 import numpy as np
 
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.files import same_file
 from elan_strokes.core.progress import Progress, named, part_of
 from elan_strokes.core.settings import DEFAULTS, Settings
-from elan_strokes.core.timeline import Span
+from elan_strokes.core.timeline import MediaOffset, Span
+from elan_strokes.documents.eaf import Document
 from elan_strokes.documents.folders import AnnotatedTier, annotated_tiers
+from elan_strokes.documents.keypoint_names import keypoints_like
+from elan_strokes.documents.media import Media
+from elan_strokes.pipeline.inputs import Inputs
+from elan_strokes.pipeline.locating import linked_keypoints, locate_media
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import OtherRecording, Recording
-from elan_strokes.pipeline.sources import track
+from elan_strokes.pipeline.sources import whole_recording
 from elan_strokes.pipeline.timing import fit_of_examples
 from elan_strokes.signals.subject import Subject
 
@@ -27,14 +33,19 @@ _BEFORE, _AFTER = 100, 7
 """Samples kept around the examples. After the last, the annotator may simply have stopped."""
 
 
-def find_other_tiers(
-    video: Path, strokes: Sequence[Span], settings: Settings, warnings: list[str]
-) -> list[AnnotatedTier]:
+def find_other_tiers(inputs: Inputs, warnings: list[str]) -> list[AnnotatedTier]:
     """The tiers that `learn_from` names, but for those of this very recording."""
-    if not settings.learn_from:
+
+    def locate(document: Document, strokes: Sequence[Span]) -> tuple[Media, MediaOffset | None]:
+        # Like learns best from like, so a run on keypoints takes the others' keypoints where it finds them.
+        pattern = inputs.keypoints_pattern
+        keypoints = pattern and (next(keypoints_like(pattern, document), None) or linked_keypoints(document))
+        return locate_media(document, strokes, partial(fit_of_examples, method=Method()), keypoints=keypoints)
+
+    if not inputs.settings.learn_from:
         return []
-    found = annotated_tiers(settings, partial(fit_of_examples, method=Method()), warnings.append)
-    tiers = [tier for tier in found if not _is_of(tier, video, strokes)]
+    found = annotated_tiers(inputs.settings, locate, warnings.append)
+    tiers = [tier for tier in found if not _is_of(tier, inputs.media, inputs.examples.strokes)]
     if not tiers:
         warnings.append(
             "learn_from holds no usable tier of another recording, so nothing was learnt from it."
@@ -47,20 +58,22 @@ def find_other_tiers(
 
 
 def prepare_others(
-    tiers: Sequence[AnnotatedTier], warnings: list[str], progress: Progress
+    tiers: Sequence[AnnotatedTier], method: Method, warnings: list[str], progress: Progress
 ) -> tuple[OtherRecording, ...]:
-    others = []
+    others, plain = [], Method(Settings(frame_rate=method.settings.frame_rate))
     for index, tier in enumerate(tiers):
         part = part_of(progress, index / len(tiers), (index + 1) / len(tiers))
         try:
-            others.append(_prepare(tier, len(tiers), named(part, f"Learning from {tier.video.name}")))
+            others.append(
+                _prepare(tier, plain, len(tiers), named(part, f"Learning from {tier.media.path.name}"))
+            )
         except StrokesError as error:
             warnings.append(f"Not learnt from {tier.name}: {error}")
     return tuple(others)
 
 
-def _prepare(tier: AnnotatedTier, among: int, progress: Progress) -> OtherRecording:
-    recording = Recording(tier.video, track(tier.video, Method(), progress), tier.offset)
+def _prepare(tier: AnnotatedTier, method: Method, among: int, progress: Progress) -> OtherRecording:
+    recording = whole_recording(tier.media, tier.offset, method, progress)
     return as_other(tier.name, recording, tier.examples, recording.subject_of(tier.examples, DEFAULTS), among)
 
 
@@ -79,9 +92,10 @@ def as_other(
     return OtherRecording(name, examples.shared_label, len(training.targets.strokes), training)
 
 
-def _is_of(tier: AnnotatedTier, video: Path, strokes: Sequence[Span]) -> bool:
+def _is_of(tier: AnnotatedTier, media: Media, strokes: Sequence[Span]) -> bool:
     """A copy or a second camera counts too, or the annotations would be learnt and then "found"."""
     shared = {(s.start, s.end) for s in strokes} & {(s.start, s.end) for s in tier.examples.strokes}
+    pairs = product(filter(None, (media.video, media.keypoints)), (tier.media.path, *tier.cameras))
     return 2 * len(shared) > len(strokes) or any(
-        video.samefile(camera) or filecmp.cmp(video, camera, shallow=False) for camera in tier.cameras
+        same_file(own, other) or filecmp.cmp(own, other, shallow=False) for own, other in pairs
     )

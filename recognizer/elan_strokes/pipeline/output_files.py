@@ -6,7 +6,7 @@ from pathlib import Path
 
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.files import AnyPath, check_writable, write_atomically
+from elan_strokes.core.files import AnyPath, check_writable, same_file, write_atomically
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import Tier
@@ -15,6 +15,8 @@ from elan_strokes.documents.stroke_table import STROKE_COLUMNS, curves_csv, stro
 from elan_strokes.pipeline.delivering import add_tiers, check_into
 from elan_strokes.pipeline.detection import Detection, run
 from elan_strokes.pipeline.inputs import load_inputs
+from elan_strokes.pipeline.locating import link_recording
+from elan_strokes.pipeline.track_table import write_tracks
 
 
 @dataclass(frozen=True)
@@ -27,18 +29,21 @@ class OutputFiles:
     into: str | None = None
     curves: Path | None = None
     overwrite: bool = False
+    tracks: Path | None = None
 
-    def check(self) -> None:
+    def check(self, keypoints: Path | None = None) -> None:
         """Refuse, before the slow work, what could not or should not be written."""
-        suffixes, curves = [path.suffix.lower() for path in self.outputs], self.curves
+        suffixes, taken = [path.suffix.lower() for path in self.outputs], list(self.outputs)
         for path, suffix in zip(self.outputs, suffixes, strict=True):
             if suffix not in (".eaf", ".csv"):
                 raise StrokesError(f"The output {path} is of no known kind: end its name in .eaf or .csv.")
-        if curves and (
-            curves.suffix.lower() != ".csv" or curves.resolve() in map(Path.resolve, self.outputs)
-        ):
-            raise StrokesError(f"The curves cannot go to {curves}: give them a .csv file of their own.")
-        for path in filter(None, [*self.outputs, curves]):
+        for name, extra in (("curves", self.curves), ("tracks", self.tracks)):
+            if extra and (extra.suffix.lower() != ".csv" or any(same_file(extra, path) for path in taken)):
+                raise StrokesError(f"The {name} cannot go to {extra}: give them a .csv file of their own.")
+            taken += [extra] if extra else []
+        for path in taken:
+            if keypoints and same_file(path, keypoints):
+                raise StrokesError(f"The output {path} would replace the keypoints: choose another name.")
             check_writable(path, overwrite=self.overwrite)
         if self.into and not (self.source.suffix.lower() == ".eaf" and ".eaf" in suffixes):
             raise StrokesError("--into fills a tier in a document's copy: start from an .eaf, and write one.")
@@ -47,7 +52,7 @@ class OutputFiles:
 
     def write(self, detection: Detection, settings: Settings, loaded: Sequence[Examples] = ()) -> list[str]:
         """Give the warnings. `loaded` has each result's training tier as read, if it has changed since."""
-        self.check()  # somebody may have saved a file of that name in the meantime
+        self.check(detection.recording.path)  # somebody may have saved a file of that name in the meantime
         warnings = []
         for path in self.outputs:
             if path.suffix.lower() == ".csv":
@@ -62,6 +67,9 @@ class OutputFiles:
             document.write(path)
         if self.curves:
             write_atomically(self.curves, curves_csv(detection.curves))
+        if self.tracks:
+            people = sorted({result.subject.person for result in detection.results})
+            write_tracks(self.tracks, detection.recording, people)
         return warnings
 
 
@@ -71,28 +79,34 @@ def detect_file(
     training_tier: str | None = None,
     reviewed_tier: str | None = None,
     video: AnyPath | None = None,
+    keypoints: AnyPath | None = None,
     settings: Settings = DEFAULTS,
     into: str | None = None,
     curves: AnyPath | None = None,
+    tracks: AnyPath | None = None,
     overwrite: bool = False,
     progress: Progress = silent,
 ) -> Detection:
-    """Find the strokes for an ELAN document, a table of examples or a video, and write the outputs.
+    """Find the strokes for an ELAN document, a table of examples, a video or keypoints, and write outputs.
 
     An `.eaf` output is a copy of the document with the new tiers, and a `.csv` output is the stroke table.
-    With `into`, the strokes go into that tier of the copy.
+    With `into`, the strokes go into that tier of the copy. `tracks` gets the followed hands' positions.
     """
-    curves_path = None if curves is None else Path(curves)
-    files = OutputFiles(Path(source), tuple(map(Path, outputs)), reviewed_tier, into, curves_path, overwrite)
+    curves_path, tracks_path = (None if path is None else Path(path) for path in (curves, tracks))
+    files = OutputFiles(
+        Path(source), tuple(map(Path, outputs)), reviewed_tier, into, curves_path, overwrite, tracks_path
+    )
     files.check()
     inputs = load_inputs(
         files.source,
         training_tier=training_tier,
         reviewed_tier=reviewed_tier,
         video=None if video is None else Path(video),
+        keypoints=None if keypoints is None else Path(keypoints),
         settings=settings,
         progress=progress,
     )
+    files.check(inputs.keypoints)
     detection = run(inputs, progress)
     warnings = [*detection.recording.warnings, *files.write(detection, settings)]
     return replace(detection, recording=replace(detection.recording, warnings=tuple(dict.fromkeys(warnings))))
@@ -102,10 +116,9 @@ def _document_for(source: Path, reviewed_tier: str | None, detection: Detection)
     if source.suffix.lower() == ".eaf":
         # Read afresh, to keep what was saved in ELAN during the run.
         document = Document.read(source)
-        if not document.videos:
-            document.link_video(detection.video, detection.offset.milliseconds)
     else:
         document = Document.new(detection.video, detection.offset.milliseconds)
         if reviewed_tier:
             document.add_tier(Tier(reviewed_tier, detection.reviewed))
+    link_recording(document, detection.recording)
     return document

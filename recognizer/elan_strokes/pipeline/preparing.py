@@ -11,9 +11,8 @@ from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.other_recordings import find_other_tiers, prepare_others
 from elan_strokes.pipeline.recording import NO_OFFSET, OtherRecording, Recording
-from elan_strokes.pipeline.sources import Tracking
+from elan_strokes.pipeline.sources import open_source
 from elan_strokes.pipeline.timing import FEWEST_TO_DOUBT, check_within, settle_offset, stated_offset
-from elan_strokes.video.source import open_video
 
 
 class Preparation:
@@ -25,14 +24,13 @@ class Preparation:
     def __init__(self, inputs: Inputs, method: Method, first: Iterable[Span] = ()) -> None:
         self._method, self._strokes = method, inputs.examples.strokes
         self._warnings: list[str] = []
-        self._video = video = open_video(inputs.video)
         self._stated = stated_offset(inputs.settings, inputs.linked, self._warnings)
-        check_within(video, self._strokes, self._stated)
-        method.check(inputs.examples)
-        self._other_tiers = find_other_tiers(video.path, self._strokes, inputs.settings, self._warnings)
-        self._others: tuple[OtherRecording, ...] | None = None
         self._offset = self._stated or NO_OFFSET
-        self._tracking = Tracking(video, method, self._in_file(first))
+        method.check(inputs.examples)
+        self._tracking = open_source(inputs.media, method, self._in_file(first))
+        check_within(self._tracking, self._strokes, self._stated)
+        self._other_tiers = find_other_tiers(inputs, self._warnings)
+        self._others: tuple[OtherRecording, ...] | None = None
         self._complete: Recording | None = None
         self._lock = threading.Lock()
 
@@ -71,7 +69,7 @@ class Preparation:
         with self._lock:
             if self._others is None:
                 self._others = prepare_others(
-                    self._other_tiers, self._warnings, part_of(progress, own_share, 1)
+                    self._other_tiers, self._method, self._warnings, part_of(progress, own_share, 1)
                 )
 
     def recording(self) -> Recording:
@@ -80,8 +78,8 @@ class Preparation:
         with self._lock:
             if self._complete:
                 return self._complete
-            finished, warnings = self.finished, list(self._warnings)
-            recording = Recording(self._video.path, self._tracking.tracks(), self._offset)
+            finished, recording = self.finished, self._tracking.recording(self._offset)
+            warnings = [*self._warnings, *recording.warnings]
             if finished:
                 self._offset = settle_offset(
                     recording, self._strokes, self._stated, self._method.prior, warnings

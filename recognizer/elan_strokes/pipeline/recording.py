@@ -35,10 +35,21 @@ class Recording:
     """Tracks on an annotation timeline, with the other recordings that may be learnt from."""
 
     path: Path
+    """The video or the keypoints that the tracks come from."""
     tracks: Tracks
     offset: MediaOffset = NO_OFFSET
     others: tuple[OtherRecording, ...] = ()
     warnings: tuple[str, ...] = ()
+    picture_size: tuple[float, float] = (1, 1)
+    """What fractions of the picture are of: the video's stored pixels, or else the keypoints' own unit."""
+    from_keypoints: bool = False
+    filmed_in: Path | None = None
+    """The video that keypoints were taken from, if it is at hand."""
+
+    @property
+    def video(self) -> Path | None:
+        """The video to show, if there is one."""
+        return self.filmed_in if self.from_keypoints else self.path
 
     @property
     def extent(self) -> Span:

@@ -8,13 +8,13 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import MediaOffset, Span, clock
+from elan_strokes.documents.media import Media
 from elan_strokes.learning.alignment import Alignment, align
 from elan_strokes.learning.prior import Prior
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import NO_OFFSET, Recording
-from elan_strokes.pipeline.sources import track
+from elan_strokes.pipeline.sources import Source, whole_recording
 from elan_strokes.tracking.tracks import STEP_MS
-from elan_strokes.video.source import Video
 
 _FEWEST_TO_ADOPT, FEWEST_TO_DOUBT = 8, 5
 _FITTING, _SHUNNING = 2.0, 2.5
@@ -34,18 +34,18 @@ def stated_offset(settings: Settings, linked: MediaOffset | None, warnings: list
     return MediaOffset(settings.media_offset, "as given in media_offset")
 
 
-def check_within(video: Video, strokes: Sequence[Span], offset: MediaOffset | None) -> None:
-    whole = Span(0, video.duration_ms)
+def check_within(source: Source, strokes: Sequence[Span], offset: MediaOffset | None) -> None:
+    whole = Span(0, source.duration_ms)
     by = offset.milliseconds if offset else 0
-    if by >= video.duration_ms:
+    if by >= source.duration_ms:
         raise StrokesError(
-            f"The media offset of {by} ms lies past the end of {video.path.name}, "
-            f"{clock(video.duration_ms)}: check the video and media_offset."
+            f"The media offset of {by} ms lies past the end of {source.path.name}, "
+            f"{clock(source.duration_ms)}: check the video and media_offset."
         )
     if strokes and not any(Span(stroke.start + by, stroke.end + by).overlap(whole) for stroke in strokes):
         raise StrokesError(
-            f"All the examples lie outside {video.path.name}, which ends at {clock(video.duration_ms - by)}: "
-            f"check the video, the tier and media_offset ({by} ms)."
+            f"All the examples lie outside {source.path.name}, which ends at "
+            f"{clock(source.duration_ms - by)}: check the video, the tier and media_offset ({by} ms)."
         )
 
 
@@ -93,6 +93,6 @@ def fit_of_examples(
     video: Path, strokes: Sequence[Span], offset_ms: int, method: Method, progress: Progress = silent
 ) -> float:
     """How well the examples coincide with this video's motion: about 1 by chance, 3 or more clearly."""
-    recording = Recording(video, track(video, method, progress), MediaOffset(offset_ms, "on trial"))
+    recording = whole_recording(Media(video), MediaOffset(offset_ms, "on trial"), method, progress)
     shown = recording.shown(strokes)
     return align(recording.tracks, recording.samples(shown), method.prior).fit if shown else 0.0

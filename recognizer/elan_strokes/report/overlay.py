@@ -24,7 +24,9 @@ _REACH_MS = 4000
 """The strip shows this much before and after the present."""
 
 
-def check_overlay(path: Path, video: Path, *, overwrite: bool) -> None:
+def check_overlay(path: Path, video: Path | None, *, overwrite: bool) -> None:
+    if video is None:
+        raise StrokesError("An overlay is drawn on the video, and there are only keypoints: give --video.")
     if path.suffix.lower() != ".mp4":
         raise StrokesError(f"The overlay cannot go to {path}: end its name in .mp4.")
     if same_file(path, video):

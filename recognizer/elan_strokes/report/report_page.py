@@ -34,19 +34,11 @@ class Figure:
 def write_report(
     detection: Detection, path: AnyPath, progress: Progress = silent, *, overwrite: bool = False
 ) -> None:
-    """Write the report as one HTML file, which contains frames of the recording."""
+    """Write the report as one HTML file, which contains frames of the video, if there is one."""
     check_writable(Path(path), overwrite=overwrite)
-    video, offset = open_video(detection.video), detection.offset.milliseconds
-    tracks = detection.recording.tracks
     progress(0.1, "Drawing the report's pictures")
-    moments = _moments(detection, tracks)
-    followed = []
-    for time in moments:
-        frame = frame_at(video, time, reading_size(video))
-        picture = draw_people(frame, tracks, time // STEP_MS, detection.subject)
-        followed.append(Figure(frame.time_ms - offset, picture))
-    progress(0.25, "Drawing the report's pictures")
-    corners, skin = _corners_and_skin(video, detection, _fastest_near(detection, moments))
+    video = open_video(detection.video) if detection.video else None
+    followed, corners, skin = _figures(detection, video) if video else ([], None, None)
     progress(0.4, "Testing with fewer examples")
     curve = sorted(detection.learning_curve(), key=lambda quality: quality.strokes)
     progress(0.95, "Writing the report")
@@ -65,6 +57,19 @@ def write_report(
         timeline=timeline_data(detection),
         declarations=DECLARATIONS,
     )
+
+
+def _figures(detection: Detection, video: Video) -> tuple[list[Figure], Figure | None, Figure | None]:
+    """Who was followed, and what the tracker saw."""
+    tracks, followed = detection.recording.tracks, []
+    moments = _moments(detection, tracks)
+    for time in moments:
+        frame = frame_at(video, time, reading_size(video))
+        picture = draw_people(frame, tracks, time // STEP_MS, detection.subject)
+        followed.append(Figure(frame.time_ms - detection.offset.milliseconds, picture))
+    if detection.recording.from_keypoints:
+        return followed, None, None
+    return followed, *_corners_and_skin(video, detection, _fastest_near(detection, moments))
 
 
 def _moments(detection: Detection, tracks: Tracks) -> list[int]:

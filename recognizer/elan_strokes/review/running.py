@@ -50,6 +50,8 @@ async def serve(
     async with AsyncExitStack() as stack:
         session = Session(inputs, method or method_for(inputs.settings), document, progress)
         stack.callback(session.teacher.close)
+        if inputs.video is None:
+            raise StrokesError("The review page plays the video, and there are only keypoints: give --video.")
         footage = Footage(inputs.video)
         stack.callback(footage.close)
         journal = Journal(inputs.video)
