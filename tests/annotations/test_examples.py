@@ -73,6 +73,7 @@ KINDS = {
     "two spellings": (tier("prep|stroke|hold|str"), (), "stroke|str", "stroke"),
     "phases with a doubt": (tier("prep|stroke|strok|hold|?|retr"), (), "stroke", "stroke"),
     "phases and a blank": (tier("prep|stroke||hold", 100), (), "stroke", "stroke"),
+    "unnamed phases": ([*tier("|stroke|"), *shift(tier("|stroke"), 3000)], (), "stroke|stroke", "stroke"),
     "types and a blank": (tier("beat||iconic", 100), (), "beat||iconic", ""),
     "phases around blanks": (tier("prep||retr|prep||hold"), ("no label",), "|", ""),
     "phases around types": (tier("prep|beat|hold|iconic|retr"), (), "beat|iconic", ""),

@@ -223,7 +223,8 @@ def test_an_unlabelled_phase_is_never_proposed_since_it_would_come_back_as_a_str
     given = [
         replace(span, label=renamed[span.label]) for span in intersect(PAIR.phases(), [Span(0, LATER.start)])
     ]
-    labels = {unmark(s.label) for s in run(video, given, find="labels").tiers[0].spans if is_marked(s.label)}
+    (tier, *_) = run(video, given, find="labels", stroke_labels=("stroke",)).tiers
+    labels = {unmark(span.label) for span in tier.spans if is_marked(span.label)}
     assert labels == {"stroke", "valmistelu"}
 
 

@@ -45,7 +45,12 @@ def interpret(spans: list[Span], stroke_labels: Sequence[str]) -> tuple[Kind, di
     else:
         roles = _by_name([span for span in spans if span.label.strip()])
         kind = "phases" if any(phase_of(label) and roles[label] == "other" for label in roles) else "examples"
-        roles[""] = "unclear" if "other" in roles.values() else "stroke"
+        # Beside other phases, or right against a label, an empty annotation may be a phase left unnamed.
+        among_phases = "other" in roles.values() or any(
+            _touch(*pair) and bool(pair[0].label.strip()) != bool(pair[1].label.strip())
+            for pair in pairwise(spans)
+        )
+        roles[""] = "unclear" if among_phases else "stroke"
     strokes = [label for label in labels if roles[label] == "stroke"]
     if any(labels) and not strokes:
         wanted = " or ".join(map(repr, stroke_labels))
@@ -93,11 +98,14 @@ def _are_states(spans: list[Span]) -> bool:
     """Whether a few labels keep following on each other, so that some of them must mean "no stroke"."""
     kinds = len({fold(span.label) for span in spans})
     changes = sum(
-        after.start - before.end < _TOUCHING_MS and fold(before.label) != fold(after.label)
-        for before, after in pairwise(spans)
+        _touch(before, after) and fold(before.label) != fold(after.label) for before, after in pairwise(spans)
     )
     few = 1 < kinds <= min(_MOST_STATES, max(2, len(spans) // 2)) < len(spans)
     return few and (2 * changes >= len(spans) or _fill_the_time(spans))
+
+
+def _touch(before: Span, after: Span) -> bool:
+    return after.start - before.end < _TOUCHING_MS
 
 
 def _fill_the_time(spans: list[Span]) -> bool:
