@@ -1,4 +1,4 @@
-"""A simulated annotator for the review page. It sees the strip, knows the reference, and never errs.
+"""A simulated annotator for the review page. It sees the page, knows the reference, and never errs.
 
 It notices a stroke that touches the card's proposal, or of which more than half plays. It cannot look ahead,
 and goes nowhere by itself.
@@ -15,8 +15,6 @@ _PLACES = """(selector) => [...document.querySelectorAll(selector)].map((each) =
   const { left, right, top, bottom } = each.getBoundingClientRect();
   return { left, right, middle: (top + bottom) / 2, text: each.textContent };
 })"""
-_READING_MS = 4
-"""By so much may a time that is read off the strip be wrong. A boundary that may be out is mended."""
 
 
 @dataclass
@@ -34,7 +32,7 @@ class Cost:
 
 class Annotator:
     def __init__(self, page, reference, tolerance_ms):
-        self.page, self.tolerance, self.cost = page, tolerance_ms - _READING_MS, Cost()
+        self.page, self.tolerance, self.cost = page, tolerance_ms, Cost()
         self.missing = list(reference)
 
     def work(self):
@@ -73,8 +71,7 @@ class Annotator:
 
     def _mend(self, stroke):
         """A click moves the nearer boundary. Where that is the wrong one, it takes a drag."""
-        part = self._parts[0]
-        for side in ("end", "start") if stroke.end > part.end else ("start", "end"):
+        for side in ("end", "start") if stroke.end > self._parts[0].end else ("start", "end"):
             part = self._parts[0]
             time, now = getattr(stroke, side), getattr(part, side)
             other = part.start if side == "end" else part.end
@@ -115,6 +112,10 @@ class Annotator:
         self._scale = (last["left"] - first["left"]) / (_time(last["text"]) - _time(first["text"]))
         self._shown, self._limits = self._span(strip), (strip["left"] + 1, strip["right"] - 1)
         self._parts = self._spans(".part")
+        if len(self._parts) == 1:  # its exact times stand beside the video
+            self._parts = [
+                Span(*(_time(self.page.inner_text(f"#edge-{side} time")) for side in ("start", "end")))
+            ]
         before, after = self._spans(".unplayed")
         self._played.append(Span(before.end, after.start))
 

@@ -10,7 +10,8 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 @pytest.fixture(scope="session", autouse=True)
 def _private_cache(tmp_path_factory):
-    """Keep tests out of the user's cache."""
+    """Keep tests out of the user's cache and reviews."""
+    os.environ["ELAN_STROKES_REVIEWS"] = str(tmp_path_factory.mktemp("reviews"))
     os.environ["ELAN_STROKES_CACHE"] = str(tmp_path_factory.mktemp("cache"))
 
 

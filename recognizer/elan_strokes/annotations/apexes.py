@@ -12,7 +12,7 @@ _LABEL = "apex"
 _OURS = re.compile(r"\[auto @(\d{1,12})\]\s*\Z")
 _LENGTH_MS = 40
 """ELAN has no annotation without a length."""
-_REACH_MS = 400
+REACH_MS = 400
 """An annotation may trail the motion so far that the apex lies outside it."""
 
 
@@ -46,4 +46,4 @@ def by_stroke(apexes: Iterable[int], strokes: Sequence[Span]) -> dict[Span, int]
             (max(s.start - time, time - s.end, 0), time, s) for s in strokes[max(0, after - 2) : after + 1]
         ]
         claims += sorted(near)[:1]
-    return {stroke: time for distance, time, stroke in sorted(claims, reverse=True) if distance <= _REACH_MS}
+    return {stroke: time for distance, time, stroke in sorted(claims, reverse=True) if distance <= REACH_MS}

@@ -72,6 +72,10 @@ class Work:
     def made(self) -> dict[Span, Made]:
         return {entry.span: entry.made for entry in self.entries}
 
+    @property
+    def apexes(self) -> tuple[int, ...]:
+        return tuple(sorted(entry.apex for entry in self.entries if entry.apex is not None))
+
 
 def _later_wins(entries: list[Entry]) -> list[Entry]:
     """Undoing can bring back an annotation where ELAN has since put another."""

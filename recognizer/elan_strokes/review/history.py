@@ -38,12 +38,12 @@ class History:
     def decide(self, change: Change) -> None:
         self._write({"kind": "decided", "change": self._stored(change)})
 
-    def take_in(self, change: Change, tier: Iterable[Span]) -> None:
+    def take_in(self, change: Change, tier: Iterable[Span], apexes: Iterable[int]) -> None:
         """Note the tier as ELAN has it, and what that changes here."""
-        self._write({"kind": "received", "change": self._stored(change), "tier": self._rows(tier)})
+        self._write({"kind": "received", "change": self._stored(change), **self._snapshot(tier, apexes)})
 
     def note_handed(self) -> None:
-        self._write({"kind": "handed", "tier": self._rows(self.work.spans)})
+        self._write({"kind": "handed", **self._snapshot(self.work.spans, self.work.apexes)})
 
     def choose(self, choices: Mapping[str, Any]) -> None:
         if any(self.choices.get(name) != value for name, value in choices.items()):
@@ -68,6 +68,8 @@ class History:
         self.choices: dict[str, Any] = {}
         self.received: list[frozenset[Span]] = []
         self.handed: list[frozenset[Span]] = []
+        self.known_apexes: set[int] = set()
+        """Those that were received or handed."""
         self.is_handed = False
         """Whether the work was handed over as it now stands."""
         self._touched: list[Span | None] = []
@@ -107,8 +109,12 @@ class History:
             case "redone":
                 self.changes.append(self.undone.pop())
                 touched = self.changes[-1].card
+        self.known_apexes.update(time - self._offset for time in event.get("apexes", ()))
         self.is_handed &= not touched
         self._touched.append(touched)
+
+    def _snapshot(self, tier: Iterable[Span], apexes: Iterable[int]) -> Event:
+        return {"tier": self._rows(tier), "apexes": [time + self._offset for time in apexes]}
 
     def _rows(self, spans: Iterable[Span]) -> list[list[Any]]:
         return [[span.start + self._offset, span.end + self._offset, span.label] for span in spans]

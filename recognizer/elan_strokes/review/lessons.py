@@ -10,8 +10,10 @@ from elan_strokes.annotations.labels import fold
 from elan_strokes.annotations.marks import write_marks
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.errors import StrokesError
+from elan_strokes.core.results import Stroke
 from elan_strokes.core.timeline import Span, intersect
 from elan_strokes.learning.quality import FEWEST_EXAMPLES
+from elan_strokes.pipeline.measures import measure_strokes
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.other_recordings import as_other
 from elan_strokes.pipeline.proposing import Result, propose
@@ -53,6 +55,12 @@ class Lesson:
     def is_stroke(self, span: Span) -> bool:
         return span.label not in self.other_labels
 
+    def apex_of(self, span: Span) -> int | None:
+        """Of a stroke that is not decided yet. The others show by how much the annotator lags."""
+        others = [each for each in self.result.strokes if not span.overlap(Span(each.start, each.end))]
+        strokes = [*others, Stroke(span.start, span.end, span.label, "example")]
+        return measure_strokes(self.recording, self.result.subject, strokes, self.method.settings)[-1].apex
+
     def place_of(self, person: int) -> list[float]:
         return [float(share) for share in self.reaches[person - 1].mean(axis=0)]
 
@@ -82,7 +90,7 @@ def learn(
     method = replace(question.method, settings=replace(settings, review_next=0))
     subject = recording.subject_of(examples, method.settings)
     result = propose(recording, examples, subject, method, estimate=estimate)
-    movement, shown = Movement.of(result.curves, subject), recording.seen
+    movement, shown = Movement.of(result.curves, settings.hand, examples.strokes), recording.seen
     return Lesson(
         question=question,
         recording=recording,
@@ -104,7 +112,7 @@ def _examples(question: Question, stroke_labels: Sequence[str]) -> Examples:
     examples = read_examples(
         write_marks(work.spans, work.made), [*work.reviewed, *question.rest], stroke_labels
     )
-    return replace(examples, rejected=work.rejected)
+    return replace(examples, rejected=work.rejected, apexes=work.apexes)
 
 
 def _taught(recording: Recording, teachers: Sequence[Result]) -> Recording:

@@ -7,6 +7,7 @@ belongs to the review that has seen most of its annotations.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from elan_strokes.annotations.apexes import by_stroke
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.timeline import Cover, Span, subtract
 from elan_strokes.review.decisions import Change, Entry
@@ -40,6 +41,11 @@ def take_in(history: History, examples: Examples) -> Change:
     new_time = Cover(entry.span for entry in added)
     deleted = [entry for entry in work.entries if entry.span in ancestor - tier]
     displaced = [entry for entry in work.entries if new_time.overlap(entry.span) and entry not in deleted]
+    staying = sorted([*added, *set(work.entries).difference(deleted, displaced)])
+    apexes = by_stroke(set(examples.apexes) - history.known_apexes, [entry.span for entry in staying])
+    # A stroke that was moved in ELAN keeps the apex that it had.
+    apexes = by_stroke((e.apex for e in deleted if e.apex is not None), [e.span for e in added]) | apexes
+    added = [replace(e, apex=apexes.get(e.span)) for e in staying if e.span in apexes or e.span not in ours]
     change = Change(
         (*deleted, *displaced),
         tuple(added),
@@ -52,7 +58,7 @@ def take_in(history: History, examples: Examples) -> Change:
         tuple(displaced),
     )
     if change != Change() or not history.received:
-        history.take_in(change, sorted(tier))
+        history.take_in(change, sorted(tier), examples.apexes)
     return change
 
 

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from elan_strokes.annotations.apexes import REACH_MS
 from elan_strokes.annotations.marks import Proposal
 from elan_strokes.core.arrays import Array
-from elan_strokes.core.timeline import Span, union
+from elan_strokes.core.timeline import Span, total
 from elan_strokes.review.decisions import Entry, made_from
 from elan_strokes.review.footage import Footage
 from elan_strokes.review.handover import Destination
@@ -32,7 +33,10 @@ def state(session: Session, sheet: Sheet | None, footage: Footage, destination: 
         return {"version": session.version, "ended": session.ending, "share": share, "step": step}
     history, lesson, settings = sheet.history, sheet.lesson, sheet.lesson.method.settings.as_text()
     recording, subject = lesson.recording, lesson.result.subject
-    apexes = {(stroke.start, stroke.end): getattr(stroke, "apex", None) for stroke in lesson.result.strokes}
+    apexes = {(stroke.start, stroke.end): stroke.apex for stroke in lesson.result.strokes}
+
+    # While the video is being tracked, they would complain of the part that is not.
+    warnings = (*recording.warnings, *lesson.result.warnings)
 
     def part(span: Span, made: str, apex: int | None = None, **more: object) -> Json:
         return {
@@ -72,18 +76,20 @@ def state(session: Session, sheet: Sheet | None, footage: Footage, destination: 
         "tier": history.review,
         "revision": history.revision,
         "settled": sheet.is_learnt,
-        "notices": [*session.opening.notices, *recording.warnings, *lesson.result.warnings],
+        "notices": [*session.opening.notices, *(warnings if session.teacher.share == 1 else ())],
         "settings": {name: settings.get(name, "") for name in CHOICES},
         "subject": {"person": subject.person, "hand": subject.hand},
         "people": [box_around(reach, footage.shape) for reach in lesson.reaches],
-        "apex": settings.get("apex_tier") == "yes",
+        "apex": settings["apex_tier"] == "yes" or bool(history.work.apexes),
+        "apexReach": REACH_MS,
         "lead": LEAD_MS,
         "typical": lesson.typical_ms,
         "label": lesson.result.examples.shared_label,
         "labels": [{"label": text, "stroke": text not in lesson.other_labels} for text in _labels(sheet)],
         "entries": entries(history.work.entries),
         "cards": list(map(card, sheet.cards)),
-        "reviewed": list(map(times, union(sheet.reviewed))),
+        "reviewed": list(map(times, sheet.reviewed)),
+        "unplayed": 0 if history.choices.get("with_rest") else total(sheet.unplayed),
         "decided": [times(change.card) for change in history.decisions if change.card],
         "canRedo": bool(history.undone),
     }
@@ -119,7 +125,7 @@ def read_decision(given: Json) -> tuple[Span, list[Entry], list[Span], list[Prop
 
     def entry(part: Json) -> Entry:
         span, was = read_span(part), read_span(part["was"]) if "was" in part else None
-        apex = min(max(round(part["apex"]), span.start), span.end) if part.get("apexByHand") else None
+        apex = round(part["apex"]) if part.get("apexByHand") else None
         return Entry(span, made_from(span, was, part["made"]), apex)
 
     offered = [Proposal(read_span(part), float(part["confidence"])) for part in given["offered"]]

@@ -1,17 +1,22 @@
 """The followed person: when they move, where that turns, and where they are."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from elan_strokes.core.arrays import Array, runs
 from elan_strokes.core.results import Curves
 from elan_strokes.core.timeline import Span
-from elan_strokes.signals.subject import Subject
 from elan_strokes.tracking.tracks import STEP_MS, Person
 
 _REST = 0.25
-"""Slower than this share of the person's usual pace is rest."""
+"""Slower than this share of the person's usual pace is rest. At 0.4, gentle gestures are lost."""
+_NOISE, _WEAKEST, _FEWEST_STROKES = 2.5, 0.6, 5
+"""In a restless picture, rest reaches up to this multiple of the slowest quarter of the time. But it stays
+under this share of the user's weakest stroke, once there are so many."""
+_LAG_MS = 240
+"""By about so much an annotation may trail its motion."""
 _SLOWEST_PACE = 0.5
 """In body widths a second. Without it, the noise of somebody who never moves would be movement."""
 _POSSIBLE = 0.15
@@ -28,18 +33,28 @@ Box = dict[str, float]
 class Movement:
     curves: Curves
     speed: Array
-    """Of the faster of the followed hands, at the curves' times. NaN where it is not known."""
+    """At the curves' times, and NaN where it is not known."""
     pace: float
+    rest: float
+    """The speed up to which the person rests."""
 
     @classmethod
-    def of(cls, curves: Curves, subject: Subject) -> "Movement":
+    def of(cls, curves: Curves, hand: str, strokes: Sequence[Span]) -> "Movement":
+        """Unless the user has named a hand, both count: the tracker may take one for the other."""
         speeds = {"right": curves.right_speed, "left": curves.left_speed}
-        speed = speeds.get(subject.hand, np.fmax(curves.right_speed, curves.left_speed))
-        known = np.nan_to_num(speed).astype(float)
-        return cls(curves, speed, max(_SLOWEST_PACE, float(known @ known / (known.sum() + 1e-9))))
+        speed = speeds.get(hand, np.fmax(curves.right_speed, curves.left_speed))
+        known = speed[~np.isnan(speed)].astype(float)
+        pace = max(_SLOWEST_PACE, float(known @ known / (known.sum() + 1e-9)))
+        movement = cls(curves, speed, pace, _REST * pace)
+        during = (speed[movement.samples(Span(span.start - _LAG_MS, span.end))] for span in strokes)
+        peaks = [np.nanmax(values) for values in during if not np.isnan(values).all()]
+        if len(peaks) < _FEWEST_STROKES:
+            return movement
+        noise = min(_NOISE * np.quantile(known, 0.25), _WEAKEST * min(peaks))
+        return replace(movement, rest=max(movement.rest, float(noise)))
 
     def moving(self) -> list[Span]:
-        return self._spans((self.speed > _REST * self.pace) | (self.curves.probability > _POSSIBLE))
+        return self._spans((self.speed > self.rest) | (self.curves.probability > _POSSIBLE))
 
     def unknown(self) -> list[Span]:
         return self._spans(np.isnan(self.speed))
@@ -52,7 +67,7 @@ class Movement:
         """Where the hand starts, stops, or slows down between two movements."""
         within = self.samples(span)
         speed, times = self.speed[within], self.curves.times[within]
-        moving = speed > _REST * self.pace
+        moving = speed > self.rest
         slowest = moving[1:-1] & (speed[1:-1] < speed[:-2]) & (speed[1:-1] <= speed[2:])
         at_rest = ~moving[1:-1] & (moving[:-2] | moving[2:])
         return [int(time) for time in times[1:-1][slowest | at_rest]]
@@ -66,7 +81,7 @@ def reach_of(person: Person) -> Array:
     """The corners of the box in which the face and hands usually are, in fractions of the picture."""
     points = person.in_picture[:: 1 + len(person.in_picture) // 5000].reshape(-1, 2)
     points = points[~np.isnan(points[:, 0])]
-    return np.quantile(points, [0.01, 0.99], axis=0) if len(points) else np.array([[0.0, 0], [1, 1]])
+    return np.quantile(points, [0.02, 0.98], axis=0) if len(points) else np.array([[0.0, 0], [1, 1]])
 
 
 def box_around(points: Array, shape: float, narrowest: float = 0) -> Box:

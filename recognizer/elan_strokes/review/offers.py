@@ -34,16 +34,21 @@ class Card:
     """All that follows of a long stretch, of which this is a part."""
 
 
-def make_cards(work: Work, lesson: Lesson, proposals: Sequence[Proposal]) -> list[Card]:
-    """In order of time. `proposals` may be older than the work, and are cut to fit it."""
+def make_cards(
+    work: Work, lesson: Lesson, proposals: Sequence[Proposal], rest: Sequence[Span] | None
+) -> list[Card]:
+    """In order of time. `proposals` may be older than the work, and are cut to fit it.
+
+    `rest` is what has been skipped already. With None, nothing is skipped.
+    """
     conflicts = [Card("conflict", span) for span in _conflicts(work)]
-    closed = [*work.reviewed, *work.rejected, *work.spans, *(card.span for card in conflicts)]
+    closed = [*work.reviewed, *work.rejected, *work.spans, *(rest or ()), *(card.span for card in conflicts)]
     free = subtract(lesson.shown, closed)
     cards = list(_proposal_cards(_groups(_fitted(proposals, Cover(free)), lesson), Cover(free)))
     spans = [card.span for card in cards]
     unseen = subtract(intersect(_bridged(lesson.unseen), free), spans)
     watched = [Span(span.start - LEAD_MS, span.end + LEAD_MS) for span in work.spans]
-    moving = intersect(_bridged([*lesson.moving, *spans]), free)
+    moving = free if rest is None else intersect(_bridged([*lesson.moving, *spans]), free)
     starting, ending = (
         {getattr(s, side): index for index, s in enumerate(spans)} for side in ("start", "end")
     )
@@ -65,10 +70,9 @@ def make_cards(work: Work, lesson: Lesson, proposals: Sequence[Proposal]) -> lis
 
 def skipped_rest(work: Work, lesson: Lesson, cards: Sequence[Card]) -> list[Span]:
     """The stretches of rest that the user has passed, which count as reviewed."""
-    offered = Cover(card.span for card in cards)
-    edges = {time for span in work.reviewed for time in (span.start, span.end)}
+    offered, starts = Cover(card.span for card in cards), {span.start for span in work.reviewed}
     gaps = subtract(lesson.shown, [*work.reviewed, *work.rejected, *work.spans])
-    return [gap for gap in gaps if edges & {gap.start, gap.end} and not offered.overlap(gap)]
+    return [gap for gap in gaps if gap.end in starts and not offered.overlap(gap)]
 
 
 def _conflicts(work: Work) -> list[Span]:

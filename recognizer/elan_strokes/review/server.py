@@ -33,9 +33,9 @@ class Server:
     def application(self, secret: str) -> web.Application:
         application = web.Application(middlewares=[guard(secret), _explain])
         gets = {"state": self._state, "clip": self._clip, "motion": self._motion, "table": self._table}
-        gets["report"] = self._report
+        gets |= {"report": self._report, "apex": self._apex}
         posts = {"decide": self._decide, "undo": self._step, "redo": self._step, "open": self._open}
-        posts |= {"setup": self._set_up, "finish": self._finish}
+        posts |= {"setup": self._set_up, "rest": self._rest, "finish": self._finish}
         for method, handlers in (("GET", {**_page_files(), **gets}), ("POST", posts)):
             for name, handler in handlers.items():
                 application.router.add_route(method, f"/{secret}/{name}", handler)
@@ -54,6 +54,10 @@ class Server:
     async def _motion(self, request: web.Request) -> web.Response:
         span = messages.read_span(request.query)
         return web.json_response(messages.motion(self._sheet(request).lesson, span, self._footage))
+
+    async def _apex(self, request: web.Request) -> web.Response:
+        lesson, span = self._sheet(request).lesson, messages.read_span(request.query)
+        return web.json_response(await asyncio.to_thread(lesson.apex_of, span))
 
     async def _decide(self, request: web.Request) -> web.Response:
         given, sheet = await self._posted(request)
@@ -74,6 +78,11 @@ class Server:
         return self._changed(
             await self._session.set_up(sheet, settings, int(given["person"]), anew=given["anew"])
         )
+
+    async def _rest(self, request: web.Request) -> web.Response:
+        _, sheet = await self._posted(request)
+        sheet.choose({"with_rest": True}, sheet.lesson)
+        return self._changed(sheet)
 
     async def _finish(self, request: web.Request) -> web.Response:
         given = await request.json()
@@ -123,6 +132,13 @@ async def _explain(request: web.Request, handler: Handler) -> web.StreamResponse
     except StrokesError as error:
         sentence = str(error).encode(errors="replace")  # a file's name need not be valid Unicode
         return web.Response(status=409 if isinstance(error, StaleError) else 400, body=sentence)
+    except web.HTTPException:
+        raise
+    except Exception as error:
+        request.app.logger.exception("A request failed")
+        return web.Response(
+            status=500, text=f"A fault ({error!a}): reload the page. Your decisions are saved."
+        )
 
 
 def _page_files() -> dict[str, Handler]:

@@ -103,8 +103,7 @@ class Session:
                 history = History.begin(self._journal, lesson.recording.offset.milliseconds, None)
                 sheet = added_sheet(history, self._method)
                 lesson = await self.teacher.learn(sheet.question(choices), self.lessons_beside(sheet))
-            sheet.history.choose(choices)
-            sheet.take(lesson)
+            sheet.choose(choices, lesson)
             if anew:
                 self.sheets.append(sheet)
             for other in self.sheets:

@@ -7,7 +7,7 @@ from typing import Any
 from elan_strokes.annotations.examples import Examples, read_examples
 from elan_strokes.annotations.marks import Proposal
 from elan_strokes.core.settings import Settings
-from elan_strokes.core.timeline import Cover, Span
+from elan_strokes.core.timeline import Cover, Span, subtract, union
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.review.decisions import Entry, decide
 from elan_strokes.review.history import History
@@ -34,7 +34,12 @@ class Sheet:
 
     @property
     def reviewed(self) -> list[Span]:
-        return [*self.history.work.reviewed, *self._rest]
+        return union([*self.history.work.reviewed, *self._rest])
+
+    @property
+    def unplayed(self) -> list[Span]:
+        work = self.history.work
+        return subtract(self.lesson.shown, [*work.reviewed, *work.rejected, *work.spans])
 
     def question(self, choices: Mapping[str, Any] | None = None) -> Question:
         """What to learn from. New `choices` may change what is rest, so none is taken for granted."""
@@ -49,6 +54,11 @@ class Sheet:
         self.lesson, self._proposals = lesson, list(lesson.result.proposals)
         self._deal()
         self.is_learnt = lesson.question.work is self.history.work
+
+    def choose(self, choices: Mapping[str, Any], lesson: Lesson) -> None:
+        self.history.choose(choices)
+        self._rest = []
+        self.take(lesson)
 
     def decide(
         self,
@@ -76,6 +86,7 @@ class Sheet:
             if self.history.is_touched(self.lesson.recording.extent, revision):
                 raise StaleError("Another tab has decided something meanwhile: look again, and repeat that.")
             change = self.history.undo() if back else self.history.redo()
+            self._rest = []
             restored = Cover(proposal.span for proposal in change.offered)
             others = (proposal for proposal in self._proposals if not restored.overlap(proposal.span))
             self._proposals = sorted([*others, *change.offered])
@@ -86,6 +97,8 @@ class Sheet:
 
     def _deal(self) -> None:
         work = self.history.work
-        self.cards = make_cards(work, self.lesson, self._proposals)
-        self._rest = skipped_rest(work, self.lesson, self.cards)
+        skips = not self.history.choices.get("with_rest")
+        self.cards = make_cards(work, self.lesson, self._proposals, self._rest if skips else None)
+        # Rest that was passed stays passed, or each lesson would leave new scraps behind the user.
+        self._rest = union([*self._rest, *skipped_rest(work, self.lesson, self.cards)]) if skips else []
         self.is_learnt = False

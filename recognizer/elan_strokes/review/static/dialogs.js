@@ -15,12 +15,15 @@ export function askWith(dialog, submit) {
   fault.textContent = "";
   dialog.querySelector("form").onsubmit = async (event) => {
     event.preventDefault();
+    if (dialog.hasAttribute("aria-busy")) return;
+    dialog.setAttribute("aria-busy", true);
     try {
       await submit(event.submitter);
       dialog.close();
     } catch (error) {
       fault.textContent = error.message;
     }
+    dialog.removeAttribute("aria-busy");
   };
   dialog.showModal();
 }
@@ -33,7 +36,7 @@ export function askToFinish(state, finish) {
     left || state.tracked < 1
       ? `${rest}. Undecided proposals keep their mark, and the same Start goes on from here.`
       : "Everything is reviewed.";
-  const fields = tiers.map(({ name }) => element("input", { value: name, required: true }));
+  const fields = tiers.map(({ name }) => element("input", { value: name, placeholder: "without a name, it is left out" }));
   const titled = (field, index) => element("label", {}, `Name of the tier with ${counted(tiers[index].strokes, "stroke")}`, field);
   byId("finish-tiers").replaceChildren(...fields.map(titled));
   setWords("hand-over", state.destination.action);

@@ -50,14 +50,15 @@ export class Draft {
     return others.filter((part) => ![...this.card.parts, ...this.parts].some((own) => overlap(own, part)));
   }
 
-  /** Runs the edit as one step for undo, unless it changes nothing. */
+  /** Runs the edit as one step for undo, and says whether it changed anything. */
   edit(change) {
     const before = this.#snapshot();
     const untouched = JSON.stringify([this.parts, this.replaces]);
     change();
-    if (JSON.stringify([this.parts, this.replaces]) === untouched) return;
+    if (JSON.stringify([this.parts, this.replaces]) === untouched) return false;
     this.#undone.push(before);
     this.#redone = [];
+    return true;
   }
 
   undo() {
@@ -93,7 +94,8 @@ export class Draft {
   /** Moves the chosen boundary. A part beside it gives way, and a touching phase comes along. */
   move(time) {
     const { part, side } = this;
-    if (side === "apex") return Object.assign(part, { apex: clamp(time, part.start, part.end), apexByHand: true });
+    const reach = this.state.apexReach;
+    if (side === "apex") return Object.assign(part, { apex: clamp(time, part.start - reach, part.end + reach), apexByHand: true });
     const room = this.#roomAround(part);
     const [facing, beside] = side === "start" ? ["end", this.parts[this.index - 1]] : ["start", this.parts[this.index + 1]];
     const tied = beside?.[facing] === part[side] && beside.label !== part.label;
@@ -123,7 +125,7 @@ export class Draft {
   split(time) {
     const { part } = this;
     if (time < part.start + SHORTEST_MS || time > part.end - SHORTEST_MS) return;
-    this.parts.splice(this.index, 1, { ...part, end: time }, { ...part, start: time });
+    this.parts.splice(this.index, 1, { ...part, end: time, apexByHand: false }, { ...part, start: time, apexByHand: false });
     this.side = "end";
   }
 
@@ -195,6 +197,5 @@ export class Draft {
   }
 }
 
-/** An apex that is unknown, or that a boundary has passed, is shown at the nearest place within the part. */
-export const timeOf = (part, side) =>
-  side === "apex" ? clamp(part.apex ?? Math.round((part.start + part.end) / 2), part.start, part.end) : part[side];
+/** An apex that is not known is shown in the middle. */
+export const timeOf = (part, side) => part[side] ?? Math.round((part.start + part.end) / 2);

@@ -2,6 +2,7 @@
 import { timeOf } from "./draft.js";
 import { byId } from "./elements.js";
 import { showPanel } from "./panel.js";
+import { ask } from "./server.js";
 import { least, middle, overlap } from "./spans.js";
 
 // A turn this near to a boundary is the one that it already lies on.
@@ -54,8 +55,20 @@ export class Editor {
 
   edit(change) {
     if (!this.draft) return;
-    this.draft.edit(() => change(this.draft));
+    const changed = this.draft.edit(() => change(this.draft));
     this.show();
+    if (changed && this.draft.state.apex) this.#remeasure(this.draft).catch(() => {});
+  }
+
+  /** An apex that the user has not set follows its stroke. */
+  async #remeasure(draft) {
+    for (const part of draft.parts.filter((each) => each.stroke && !each.apexByHand)) {
+      const { start, end } = part;
+      const apex = await ask(`apex?tier=${draft.state.tier}&start=${start}&end=${end}`);
+      if (part.apexByHand || part.start !== start || part.end !== end || part.apex === apex) continue;
+      part.apex = apex;
+      if (draft === this.draft) this.show();
+    }
   }
 
   show() {

@@ -5,6 +5,7 @@ import { Editor } from "./editing.js";
 import { byId, counted, notify, setPressed } from "./elements.js";
 import { listenForKeys } from "./keys.js";
 import { Overview } from "./overview.js";
+import { clock } from "./page_parts/canvases.js";
 import { frameAt } from "./page_parts/clip_player.js";
 import { cardAt, cardNear, Route } from "./route.js";
 import { ask, download, Refusal } from "./server.js";
@@ -12,6 +13,7 @@ import { askForSetup } from "./setup.js";
 import { Viewer } from "./viewer.js";
 
 const CARDS_AHEAD = 3;
+const SHORTEST_REST_MS = 1000;
 
 const viewer = new Viewer();
 const editor = new Editor(viewer);
@@ -29,6 +31,7 @@ function showMessage(phase, heading, text, share) {
   message.querySelector("p").textContent = text;
   Object.assign(message.querySelector("progress"), { hidden: share === undefined, value: share ?? 0 });
   byId("finish-now").hidden = phase !== "done";
+  byId("play-rest").hidden = phase !== "done" || state.unplayed < SHORTEST_REST_MS;
   editor.draft = null;
   viewer.close();
 }
@@ -42,7 +45,8 @@ function showWithoutCard() {
     return openTier(waiting.id);
   } else {
     const strokes = counted(state.entries.filter((entry) => entry.stroke).length, "stroke");
-    showMessage("done", "Everything is reviewed", `The tier has ${strokes}. Only rest was skipped.`);
+    const rest = ` Only the time in which the hands rest was skipped, ${clock(state.unplayed, 0)} in all.`;
+    showMessage("done", "Everything is reviewed", `The tier has ${strokes}.${state.unplayed < SHORTEST_REST_MS ? "" : rest}`);
   }
 }
 
@@ -194,6 +198,7 @@ const actions = {
   back: leaving(() => show(route.back(state, Boolean(editor.draft)))),
   skip: leaving(() => {
     const card = route.forward(state);
+    route.putOff(editor.draft.card);
     return card ? show(card) : showNext(editor.draft.card);
   }),
   order: leaving(() => {
@@ -206,6 +211,11 @@ const actions = {
   }),
   "open-finish": leaving(() => askToFinish(state, finish)),
   "finish-now": () => askToFinish(state, finish),
+  "play-rest": () =>
+    alone(async () => {
+      take(await ask("rest", { tier: state.tier }));
+      await showNext({ start: 0, end: 0 });
+    }),
   table: () => save("table", "-strokes.csv"),
   report: () => save("report", "-report.html"),
 };

@@ -8,6 +8,7 @@ export class Route {
   #trail;
   #place;
   #planned = [];
+  #skipped = [];
 
   /** `decided` are the stretches of earlier decisions, in their order. */
   constructor(decided) {
@@ -27,9 +28,15 @@ export class Route {
       const from = current?.start ?? this.#trail.at(-1)?.start ?? -Infinity;
       order = [...open.filter((card) => card.end > from), ...open];
     }
-    const chosen = [...new Set([...(current ? [] : conflicts), ...order])].slice(0, count);
+    const isNew = (card) => !this.#skipped.some((span) => overlap(card, span));
+    const chosen = [...new Set([...conflicts.filter(isNew), ...(this.byDoubt ? order.filter(isNew) : []), ...order])].slice(0, count);
     this.#planned = this.byDoubt ? chosen : [];
     return chosen;
+  }
+
+  /** A card that was put off no longer goes before the others. */
+  putOff(card) {
+    this.#skipped.push(card);
   }
 
   /** Notes that this card is shown. */

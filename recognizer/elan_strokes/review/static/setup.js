@@ -62,4 +62,5 @@ export function askForSetup(state, frame, clip, apply) {
     ];
     return apply({ settings: Object.fromEntries(values), person, anew: button === byId("new-tier") });
   });
+  byId("apply").focus();
 }

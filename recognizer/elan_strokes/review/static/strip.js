@@ -115,7 +115,7 @@ export class Strip {
   #target(time) {
     const { index, side, part } = this.#draft;
     if (part && this.#begun && time > part.start) return { index, side: "end" };
-    if (part && side === "apex" && time >= part.start && time <= part.end) return { index, side };
+    if (part && side === "apex") return { index, side };
     return this.#draft.nearestEdge(time);
   }
 
