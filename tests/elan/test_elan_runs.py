@@ -8,6 +8,7 @@ import shutil
 import pytest
 from click.testing import CliRunner
 
+import keypoint_files
 from elan_host import Host
 from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.cli.main import main
@@ -106,6 +107,14 @@ def test_examples_are_optional_and_the_report_can_be_written_again(host, video):
     assert "report.html" in run.report
     assert "Müller.mp4" in report.read_text(encoding="utf-8")
     check_outputs(Request({"report": str(report), "output_tier": str(run.output)}))
+
+
+def test_keypoints_need_no_video(host, tmp_path):
+    keypoints = keypoint_files.write_keypoints(tmp_path / "corpus/2027/talk/talk.csv")
+    run = host.run(
+        keypoints.with_name("gone.mp4"), keypoints=keypoints, training_tier=keypoint_files.STROKES[:4]
+    )
+    assert share_found(first_tier(run), keypoint_files.STROKES[4:]) > 0.8
 
 
 def test_a_tier_of_phases_gives_phases(host, video):

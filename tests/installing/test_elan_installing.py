@@ -17,6 +17,7 @@ from elan_strokes.cli.main import main
 from elan_strokes.core.settings import DECLARATIONS, Settings
 from elan_strokes.elan.descriptor import descriptor
 from elan_strokes.elan.pages import project_files
+from elan_strokes.elan.parameters import FILES
 from elan_strokes.elan.request import read_request
 from elan_strokes.installing import locations
 from elan_strokes.installing.launchers import posix_launcher, windows_launcher
@@ -61,8 +62,7 @@ def test_generated_files_are_current(name):
 
 
 def test_elan_drops_no_parameter():
-    files = {"video", "training_tier", "reviewed_tier", "output_tier", "curves", "report"}
-    assert PARAMETERS.keys() == files | DECLARATIONS.keys()
+    assert PARAMETERS.keys() == FILES.keys() | DECLARATIONS.keys()
     assert not re.search(r"\d", ELEMENTS[0].attrib["info"])
     for name, element in PARAMETERS.items():
         assert len(name) >= 3
@@ -74,9 +74,9 @@ def test_elan_drops_no_parameter():
 
 def test_the_panel_is_small_and_has_its_advanced_button():
     basic = {name for name, element in PARAMETERS.items() if element.get("level") == "basic"}
-    assert basic == {"video", "training_tier", "reviewed_tier", "output_tier", "tier_name", "skin_roi"}
+    assert basic == {"video", "training_tier", "reviewed_tier", "output_tier"}
     required = {name: e.get("type") for name, e in PARAMETERS.items() if e.get("optional") == "false"}
-    assert required == {"video": "video", "output_tier": "tier"}
+    assert required == {"output_tier": "tier"}
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ from elan_strokes import Settings, StrokesError, detect, detect_file
 from elan_strokes.annotations.scores import score
 from elan_strokes.core.timeline import Cover, Span
 from elan_strokes.documents.eaf import Document
+from elan_strokes.review.sketch import sketch
 from keypoint_files import LENGTH_MS, STROKES, write_keypoints
 
 EXAMPLES = {"strokes": STROKES[:4]}
@@ -64,6 +65,15 @@ def test_keypoints_alone_give_a_document_and_a_report(tmp_path):
     assert proposals and all(map(Cover(STROKES).overlap, proposals))
     assert "frames" not in run("report", "talk.eaf", "-o", "report.html").split("Wrote")[1]
     assert "keypoints, without a video" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_without_a_video_the_review_page_gets_a_sketch(tmp_path):
+    recording = detect(
+        keypoints=write_keypoints(tmp_path / "talk.csv"), settings=Settings(media_offset=1000)
+    ).recording
+    frames = sketch(recording, Span(500, 700))["frames"]
+    assert [frame["time"] for frame in frames] == [480, 520, 560, 600, 640, 680]
+    assert len({frame["picture"] for frame in frames[2:]}) == 4
 
 
 def test_a_corpus_of_keypoints_is_batched_scored_and_learnt_from(tmp_path):

@@ -29,8 +29,10 @@ def run(request: Request, progress: Progress, note: Callable[[str], None]) -> tu
 
     progress(0.04, "Reading the examples")
     training, reviewed = files.get("training_tier"), files.get("reviewed_tier")
+    assert request.recording is not None
     inputs = load_inputs(
-        files["video"],
+        request.recording,
+        keypoints=files.get("keypoints"),
         training_tier=training,
         reviewed_tier=reviewed,
         apexes=files.get("apexes"),

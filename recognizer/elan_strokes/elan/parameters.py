@@ -20,9 +20,8 @@ class FileParameter:
 
 
 FILES = {
-    "video": FileParameter(
-        "input", "video", "Video", "The recording, from those that the document links.", required=True
-    ),
+    # ELAN fills in a linked video by itself. Were it required, keypoints could not go without one.
+    "video": FileParameter("input", "video", "Video", "The recording, from those that the document links."),
     "training_tier": FileParameter(
         "input",
         "tier",
@@ -41,6 +40,14 @@ FILES = {
         "tier",
         "Corrected apexes",
         "The tier of apexes that goes with your examples, if you have moved any. They stay where they are.",
+        advanced=True,
+    ),
+    "keypoints": FileParameter(
+        "input",
+        "auxiliary",
+        "Keypoints (.csv, .pose, .json)",
+        "Take the movement from this file instead of the video, which may then be missing. Of OpenPose's "
+        "folder, choose any one file.",
         advanced=True,
     ),
     # ELAN offers to load a "multitier" and then does not. A "tier" may hold several.

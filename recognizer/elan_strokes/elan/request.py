@@ -1,5 +1,6 @@
 """What ELAN writes to our standard input."""
 
+import os
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,13 +26,19 @@ class Request:
     def is_review(self) -> bool:
         return self.values.get("InvocationContext", "").partition(" ")[0] == REVIEW.id
 
+    @property
+    def recording(self) -> Path | None:
+        """The video, or else the keypoints, which also stand in for a linked video that is missing."""
+        video, keypoints = self.path("video"), self.path("keypoints")
+        return video if video and (not keypoints or os.path.isfile(video)) else keypoints  # noqa: PTH113
+
     def path(self, name: str) -> Path | None:
         value = self.values.get(name, "")
         if not value.strip():
             return None
         # The other outputs need their full path, since ELAN has to find them too.
-        if name == "report" and (video := self.path("video")):
-            return video.parent / value
+        if name == "report" and (recording := self.recording):
+            return recording.parent / value
         return Path(value)
 
     def paths(self, direction: str) -> dict[str, Path]:
@@ -50,6 +57,8 @@ class Request:
     def check(self) -> None:
         if self.garbled:
             raise StrokesError(f"An old ELAN sent the wrong encoding: {_OLD_ELAN}.")
+        if not self.recording:
+            raise StrokesError("No video was given: link one, or choose Keypoints under Advanced Parameters.")
         for name, file in FILES.items():
             path = self.path(name)
             if file.required and not path:

@@ -18,6 +18,7 @@ from elan_strokes.tracking.keypoint_tracks import tracks_from_keypoints
 from elan_strokes.video.frame_times import times_of_frames
 from elan_strokes.video.source import MAX_HOURS, Video, open_video
 
+_SHAPE = 4 / 3
 _LENGTHS_DIFFER = 0.1
 """Keypoints whose length is further than this share from the video's are of another video or rate."""
 
@@ -36,7 +37,9 @@ class KeypointSource:
         scale, size = _placing(keypoints, video)
         people = [{name: xy * scale for name, xy in points.items()} for points in keypoints.people]
         self.path, self._video, self._size = path, video, size
-        self._tracks = tracks_from_keypoints(times, people, (size[0] * _aspect(video), size[1]))
+        self._tracks = tracks_from_keypoints(
+            times, people, (size[0] * (video.pixel_aspect if video else 1), size[1])
+        )
         self.duration_ms = self._tracks.end_ms
         self.tracked = [Span(0, self.duration_ms)]
 
@@ -98,12 +101,10 @@ def _placing(keypoints: Keypoints, video: Video | None) -> tuple[Array, tuple[fl
     # MediaPipe gives fractions of the width and the height, which pass 1 where a hand leaves the picture.
     size = (1, 1) if low.min() >= 0 and high.max() <= 2 else keypoints.picture_size
     if video is None:
-        width, height = keypoints.picture_size or size or 1.2 * np.maximum(abs(low), abs(high)).clip(min=1)
-    else:
-        width, height = video.width, video.height
-    scale = np.divide((width, height), size or (width, height)) * (_aspect(video), 1)
-    return scale, (float(width), float(height))
-
-
-def _aspect(video: Video | None) -> float:
-    return video.pixel_aspect if video else 1
+        # Any picture will do that holds them all, so it gets the shape in which they are sketched.
+        extent = size or 1.2 * np.maximum(abs(low), abs(high)).clip(min=1e-3)
+        height = float(max(extent[0] / _SHAPE, extent[1]))
+        return np.ones(2), (_SHAPE * height, height)
+    width, height = video.width, video.height
+    scale = np.divide((width, height), size or (width, height)) * (video.pixel_aspect, 1)
+    return scale, (width, height)

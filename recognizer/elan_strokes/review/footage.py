@@ -9,6 +9,7 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span
 from elan_strokes.page_parts.clips import ClipReader
 from elan_strokes.pipeline.recording import Recording
+from elan_strokes.review.sketch import HEIGHT, WIDTH, sketch
 from elan_strokes.video.source import open_video
 
 _PIXELS = 700_000
@@ -17,10 +18,11 @@ _LONGEST_MS = 2000
 
 
 class Footage:
-    def __init__(self, path: Path) -> None:
-        self._video = video = open_video(path)
-        self.width, self.height = video.width, video.height
-        self.shape = video.width * video.pixel_aspect / video.height
+    def __init__(self, path: Path | None) -> None:
+        """Without a video, the tracks are sketched."""
+        self._video = video = open_video(path) if path else None
+        self.width, self.height = (video.width, video.height) if video else (WIDTH, HEIGHT)
+        self.shape = self.width * (video.pixel_aspect if video else 1) / self.height
         self._reader: ClipReader | None = None
         self._thread = ThreadPoolExecutor(1)
 
@@ -35,6 +37,8 @@ class Footage:
             self._reader.close()
 
     def _read(self, recording: Recording, span: Span) -> bytes:
+        if self._video is None:
+            return json.dumps(sketch(recording, span)).encode()
         if not self._reader:
             self._reader = ClipReader(
                 self._video, self._video.size_within(_PIXELS), recording.offset.milliseconds

@@ -50,11 +50,9 @@ async def serve(
     async with AsyncExitStack() as stack:
         session = Session(inputs, method or method_for(inputs.settings), document, progress)
         stack.callback(session.teacher.close)
-        if inputs.video is None:
-            raise StrokesError("The review page plays the video, and there are only keypoints: give --video.")
         footage = Footage(inputs.video)
         stack.callback(footage.close)
-        journal = Journal(inputs.video)
+        journal = Journal(inputs.video or inputs.media.path)
         stack.callback(journal.close)
         server, secret = Server(session, footage, destination), new_secret()
         runner = web.AppRunner(server.application(secret), access_log=None, shutdown_timeout=1)
