@@ -53,6 +53,7 @@ KINDS = {
     ),
     "phases with types": (tier("beat prep|beat stroke|beat hold"), (), "beat stroke", "beat stroke"),
     "own types": (tier("ICO|ICO|beat|ICO|DEI", 500), (), "ICO|ICO|beat|ICO|DEI", ""),
+    "one type of one's own": (tier("beat|conduit|iconic", 500), (), "beat|conduit|iconic", ""),
     "gesture or none": (tier("gesture|none|gesture|none", 900), (), "gesture|gesture", "gesture"),
     "yes or no": (tier("yes|no|yes|no", 900), (), "yes|yes", "yes"),
     "a denial": (tier("Geste|keine Geste", 900), (), "Geste", "Geste"),

@@ -71,7 +71,7 @@ def _as_chosen(labels: list[str], stroke_labels: Sequence[str]) -> dict[str, Rol
 
 
 def _by_name(spans: list[Span]) -> dict[str, Role]:
-    """If most labels are known, the rest are not learnt from. If most are not, those are the strokes."""
+    """On a tier of phases, an unknown label is not learnt from. On any other, it is a stroke."""
     labels = [span.label.strip() for span in spans]
     if {label.rstrip(" 0123456789") for label in labels} == {REVIEW}:
         raise StrokesError("The training tier holds stretches to review: choose the tier with your strokes.")
@@ -82,13 +82,15 @@ def _by_name(spans: list[Span]) -> dict[str, Role]:
     if "stroke" not in known.values() or 5 * sum(known[label] is None for label in labels) > len(labels):
         known |= {label: None for label in known if is_initial(label)}
     unknown = [label for label in labels if known[label] is None]
-    if sum(known[label] in ("stroke", "other") for label in labels) >= len(unknown):
-        roles: dict[str, Role] = {label: role or "unclear" for label, role in known.items()}
-    elif any(role == "stroke" and phase_of(label) for label, role in known.items()):
+    phases = {label: phase_of(label) for label, role in known.items() if role and phase_of(label)}
+    roles: dict[str, Role]
+    if phases and sum(known[label] in ("stroke", "other") for label in labels) >= len(unknown):
+        roles = {label: role or "unclear" for label, role in known.items()}
+    elif "stroke" in phases.values():
         raise _ask("Some labels say stroke, but most do not", labels)
     else:
         # Here a HOLD may be a gloss, so it is no known non-stroke.
-        roles = {label: "stroke" if role in (None, "stroke") else "unclear" for label, role in known.items()}
+        roles = {label: "unclear" if label in phases else role or "stroke" for label, role in known.items()}
     if unknown and not any(role == "stroke" for role in known.values()) and _are_states(spans):
         raise _ask("The tier's labels divide the time, and none reads as a stroke", labels)
     return roles
