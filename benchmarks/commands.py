@@ -10,7 +10,7 @@ API = "import sys, elan_strokes; elan_strokes.detect_file(sys.argv[1], training_
 OVERLAY_LIMIT_S = 300
 
 
-def measure_commands(video, seconds, examples, bare, folder, environment):
+def measure_commands(video, seconds, examples, folder, environment):
     document = Document.new(video)
     document.add_tier(Tier("strokes", tuple(Span(*example) for example in examples)))
     document.write(folder / "talk.eaf")
@@ -30,4 +30,4 @@ def measure_commands(video, seconds, examples, bare, folder, environment):
     runs = {name: ["-m", "elan_strokes", *words.split()] for name, words in commands.items()}
     for name, arguments in (runs | {"detect_file()": ["-c", API, "talk.eaf"]}).items():
         run = timed([sys.executable, *arguments], cwd=folder, env=environment)
-        print(f"  {name} {run.seconds:.2f} s: {run.seconds / bare:.3f} x bare, {run.megabytes:.0f} MB")
+        print(f"  {name} {run.seconds:.2f} s: CPU {run.cpu_seconds:.2f} s, {run.megabytes:.0f} MB")

@@ -1,6 +1,6 @@
 """Time whole runs, started as ELAN starts them, beside bare decoding of the same file.
 
-    python benchmarks/speed.py FOOTAGE.mp4 [--cases 720p:5 1080p:5 240p:5] [--commands] [--keep FOLDER]
+    python benchmarks/speed.py FOOTAGE.mp4 [--cases 720p:5 1080p50:5] [--commands] [--review] [--keep FOLDER]
 
 A case is a size and a length in minutes. The footage is encoded as a camera would, and looped; the case
 `original` takes the file as it is. The examples of a rerun are the first run's own proposals: good for
@@ -8,11 +8,12 @@ timing, and for nothing else.
 """
 
 import argparse
+import math
 import os
 import sys
 import tempfile
 import time
-from itertools import count, islice, pairwise
+from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
@@ -20,43 +21,13 @@ from xml.sax.saxutils import escape
 import av
 
 from commands import measure_commands
+from elan_strokes.tracking.chunks import chunks_of
 from elan_strokes.video.source import open_video
+from first_proposal import measure_review
+from long_videos import long_video
 from timing import timed
 
-SIZES = {"240p": (320, 240, 0.6), "720p": (1280, 720, 5), "1080p": (1920, 1080, 12), "4k": (3840, 2160, 45)}
-"""Width, height and Mbit/s."""
-
-
-def encode(footage, target, width, height, megabits):
-    """H.264 High at a steady rate, with a keyframe every second and two B-frames."""
-    with av.open(footage) as source, av.open(target, "w") as sink:
-        rate, bits = round(source.streams.video[0].average_rate), int(megabits * 1e6)
-        options = {"preset": "fast", "g": str(rate), "bf": "2", "maxrate": str(bits), "bufsize": str(bits)}
-        stream = sink.add_stream("libx264", rate, options, width=width, height=height, bit_rate=bits)
-        for number, frame in enumerate(islice(source.decode(video=0), 30 * rate)):
-            scaled = frame.reformat(width, height, "yuv420p", interpolation="BICUBIC")
-            scaled.pts, scaled.time_base, scaled.pict_type = number, 1 / stream.codec_context.framerate, 0
-            sink.mux(stream.encode(scaled))
-        sink.mux(stream.encode())
-
-
-def loop(clip, target, minutes):
-    with av.open(target, "w") as sink:
-        for turn in count():
-            with av.open(clip) as source:
-                original = source.streams.video[0]
-                stream = sink.streams[0] if turn else sink.add_stream_from_template(original)
-                shift = turn * original.duration
-                for packet in source.demux(original):
-                    if (
-                        packet.size
-                        and packet.is_keyframe
-                        and (packet.pts + shift) * original.time_base >= 60 * minutes
-                    ):
-                        return
-                    if packet.size:
-                        packet.pts, packet.dts, packet.stream = packet.pts + shift, packet.dts + shift, stream
-                        sink.mux(packet)
+PROJECTED_CORES = 8
 
 
 def decode_barely(video):
@@ -102,22 +73,16 @@ class Recognizer:
         return run, [(int(span.get("start")), int(span.get("end"))) for span in found]
 
 
-def prepare(footage, case, folder):
-    if case == "original":
-        return footage.resolve()
-    size, minutes = case.split(":")
-    clip, video = (folder / f"{footage.stem}-{size}{end}.mp4" for end in ("", f"-{minutes}"))
-    if not clip.exists():
-        encode(footage, clip, *SIZES[size])
-    if not video.exists():
-        loop(clip, video, int(minutes))
-    return video
+def projected_speed_up(serial, chunks, cores):
+    """Over one core, by Amdahl's law with whole chunks. It takes each core to be as fast as a lone one."""
+    return 1 / (serial + (1 - serial) * math.ceil(chunks / cores) / chunks)
 
 
 def measure(video, folder, with_commands):
-    recognizer, seconds = Recognizer(folder), open_video(video).duration_ms / 1000
+    recognizer, source = Recognizer(folder), open_video(video)
+    seconds, few = source.duration_ms / 1000, [(2000 * n + 500, 2000 * n + 1100) for n in range(8)]
     bare, frames = decode_barely(video)
-    first, found = recognizer.run(video, [(2000 * n + 500, 2000 * n + 1100) for n in range(8)])
+    first, found = recognizer.run(video, few)
     times = [time for time, line in first.lines if line.startswith("PROGRESS")]
     megabits = video.stat().st_size * 8 / seconds / 1e6
     print(f"  {megabits:.1f} Mbit/s; bare decoding {bare:.1f} s, {frames / bare:.0f} frames/s")
@@ -126,27 +91,39 @@ def measure(video, folder, with_commands):
         f"{seconds / first.seconds:.0f} x real time, {first.megabytes:.0f} MB; first progress after "
         f"{times[0]:.2f} s, longest wait {max(b - a for a, b in pairwise(times)):.2f} s"
     )
+    if first.cpu_seconds:
+        # The same run again does everything but track the chunks, which alone is done in parallel.
+        serial = recognizer.run(video, few)[0].cpu_seconds / first.cpu_seconds
+        two, many = (projected_speed_up(serial, len(chunks_of(source)), n) for n in (2, PROJECTED_CORES))
+        print(
+            f"  CPU {first.cpu_seconds:.1f} s, {serial:.1%} of it serial; projected for {PROJECTED_CORES} "
+            f"cores: {many:.1f} x one core, {many / two:.1f} x two"
+        )
     for examples in sorted({min(len(found), most) for most in (40, 400)}):
         again, _ = recognizer.run(video, found[:examples])
-        share = f"{again.seconds / bare:.3f} x bare"
+        share = f"1/{bare / again.seconds:.0f} of bare"
         print(f"  rerun, {examples} examples, {again.seconds:.1f} s: {share}, {again.megabytes:.0f} MB")
     if with_commands:
-        measure_commands(video, seconds, found[:400], bare, folder, recognizer.environment)
+        measure_commands(video, seconds, found[:400], folder, recognizer.environment)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("footage", type=Path)
-    parser.add_argument("--cases", nargs="+", default=["720p:5", "1080p:5", "240p:5"])
+    parser.add_argument("--cases", nargs="+", default=["240p:5", "720p:5", "1080p:5", "1080p50:5"])
     parser.add_argument("--commands", action="store_true", help="also time the commands and the API")
+    parser.add_argument("--review", action="store_true", help="also time the review page's first proposal")
     parser.add_argument("--keep", type=Path, help="keep the videos here, and use them again")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         videos = (arguments.keep or Path(temporary)).resolve()
         for case in arguments.cases:
-            video = prepare(arguments.footage, case, videos)
+            video = long_video(arguments.footage, case, videos)
             print(f"{case} of {arguments.footage.name}, on {os.cpu_count()} cores", flush=True)
-            measure(video, Path(tempfile.mkdtemp(dir=temporary)), arguments.commands)
+            folder = Path(tempfile.mkdtemp(dir=temporary))
+            measure(video, folder, arguments.commands)
+            if arguments.review:
+                measure_review(video, folder)
 
 
 if __name__ == "__main__":

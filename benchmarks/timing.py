@@ -1,41 +1,58 @@
 """Running a command while watching its time, its memory and when it prints."""
 
+import os
 import subprocess
 import threading
 import time
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 
 import psutil
 
 
-@dataclass(frozen=True)
+@dataclass
 class Timed:
-    seconds: float
-    megabytes: float
-    """The peak of all its processes together."""
-    lines: list[tuple[float, str]]
+    started: float = field(default_factory=time.perf_counter)
+    seconds: float = 0
+    cpu_seconds: float = 0
+    """Of all its processes together. Windows does not tell."""
+    megabytes: float = 0
+    """The peak of all its processes together. Libraries that they share count in each."""
+    lines: list[tuple[float, str]] = field(default_factory=list)
+
+    def now(self):
+        return time.perf_counter() - self.started
 
 
-def timed(command, stdin=b"", **options):
-    start, peak, lines = time.perf_counter(), 0, []
+@contextmanager
+def watched(command, **options):
+    """Gives the process, and figures that are complete once it has ended with the block."""
+    result, cpu_before, ended = Timed(), _children_cpu(), threading.Event()
     process = psutil.Popen(list(map(str, command)), stdin=subprocess.PIPE, stdout=subprocess.PIPE, **options)
-    ended = threading.Event()
 
     def watch():
-        nonlocal peak
         while not ended.wait(0.25):
             with suppress(psutil.Error):
                 family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(member.memory_info().rss for member in family))
+                result.megabytes = max(result.megabytes, sum(p.memory_info().rss for p in family) / 1e6)
 
     threading.Thread(target=watch, daemon=True).start()
     with process:
+        yield process, result
+    ended.set()
+    result.seconds, result.cpu_seconds = result.now(), _children_cpu() - cpu_before
+
+
+def timed(command, stdin=b"", **options):
+    with watched(command, **options) as (process, result):
         process.stdin.write(stdin)
         process.stdin.close()
-        lines += [(time.perf_counter() - start, line.decode(errors="replace")) for line in process.stdout]
-    seconds = time.perf_counter() - start
-    ended.set()
+        result.lines += [(result.now(), line.decode(errors="replace")) for line in process.stdout]
     if process.returncode:
-        raise SystemExit(f"Failed: {command}\n{''.join(line for _, line in lines[-5:])}")
-    return Timed(seconds, peak / 1e6, lines)
+        raise SystemExit(f"Failed: {command}\n{''.join(line for _, line in result.lines[-5:])}")
+    return result
+
+
+def _children_cpu():
+    times = os.times()
+    return times.children_user + times.children_system
