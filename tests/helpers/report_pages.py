@@ -22,9 +22,13 @@ def text_of(page, id):
     return " ".join(page.get_element_by_id(id).text_content().split())
 
 
+def decoded(data_url):
+    data = np.frombuffer(base64.b64decode(data_url.partition(",")[2]), np.uint8)
+    return cv2.imdecode(data, cv2.IMREAD_COLOR)[..., ::-1]
+
+
 def pictures_in(element):
-    sources = (base64.b64decode(image.get("src").partition(",")[2]) for image in element.iter("img"))
-    return [cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)[..., ::-1] for data in sources]
+    return [decoded(image.get("src")) for image in element.iter("img")]
 
 
 def places_of(colour, picture):
@@ -43,8 +47,9 @@ def browsing(path):
     with api.sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(
-            viewport={"width": 1200, "height": 1400}, permissions=["clipboard-read", "clipboard-write"]
+            viewport={"width": 1366, "height": 650}, permissions=["clipboard-read", "clipboard-write"]
         )
+        page.set_default_timeout(15_000)
         faults, requests = [], []
         page.on("pageerror", lambda error: faults.append(error))
         page.on("console", lambda message: faults.append(message.text))

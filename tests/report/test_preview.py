@@ -1,5 +1,6 @@
 """The preview page, and picking a rectangle on it."""
 
+import json
 from fractions import Fraction
 
 import numpy as np
@@ -9,9 +10,10 @@ from documents_for_tests import run, write_document
 from elan_strokes import Settings
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
-from elan_strokes.report.excerpts import read_excerpt
+from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.sources import track
 from elan_strokes.report.preview import write_preview
-from elan_strokes.tracking.hand_tracker import HandTracker
+from elan_strokes.tracking import cache
 from elan_strokes.video.region import parse_region
 from elan_strokes.video.source import open_video
 from report_pages import browsing, copy_with, drag, parse, pictures_in, places_of, text_of
@@ -40,13 +42,18 @@ def test_people_are_numbered_with_their_own_hands(video, tmp_path):
     assert skin[height // 20, width // 2].max() < 40  # the wall
 
 
-@pytest.mark.parametrize(("asked", "nearest"), [(0, 40), (3130, 3120), (3150, 3160), (9000, 8960)])
-def test_an_excerpt_keeps_few_large_frames_and_always_the_one_asked_for(video, asked, nearest):
-    source = open_video(video)
-    excerpt = read_excerpt(source, HandTracker(source), asked, 4000)
-    assert excerpt.shown[excerpt.nearest].time_ms == nearest
-    assert len(excerpt.shown) < len(excerpt.frames) / 6
-    assert all(i > 0 and frame.time_ms == excerpt.frames[i].time_ms for i, frame in excerpt.shown.items())
+def test_a_long_video_is_sampled_in_the_chunks_of_a_run_which_keeps_them(tmp_path, monkeypatch):
+    monkeypatch.setenv("ELAN_STROKES_CACHE", str(tmp_path / "cache"))
+    video = write(tmp_path / "long.mp4", Kind(rate=5), 80_000, scene_painter(Scene(duration_ms=80_000)))
+    times = [5000, 35_000]
+    write_preview(video, tmp_path / "first.html", times_ms=times)
+    assert len(cache.names("part-")) == 4
+    assert "a whole run may also find" in text_of(parse(tmp_path / "first.html"), "summary")
+    track(video, Method())
+    write_preview(video, tmp_path / "second.html", times_ms=times)
+    first, second = (parse(tmp_path / f"{name}.html") for name in ("first", "second"))
+    assert "what a run follows" in text_of(second, "summary")
+    assert first.xpath("//img/@src")[1::2] == second.xpath("//img/@src")[1::2]  # the skin maps
 
 
 @pytest.mark.parametrize("method", ["adaptive", "paper"])
@@ -55,8 +62,8 @@ def test_a_given_rectangle_is_shown_and_decides_what_is_skin(video, tmp_path, me
     write_preview(video, tmp_path / "page.html", settings=on_shirt, times_ms=[2000])
     page = parse(tmp_path / "page.html")
     assert page.xpath("//@data-time") == ["1000", "2000"]
-    (rectangle,) = page.find_class("given")
-    assert [round(float(rectangle.get(name))) for name in ("x", "y", "width", "height")] == [84, 80, 10, 10]
+    given = json.loads(page.get_element_by_id("preview-data").text)["given"]
+    assert [round(320 * given["x"]), round(180 * given["y"]), round(320 * given["width"])] == [84, 80, 10]
     skin = pictures_in(page)[3]
     height, width, _ = skin.shape
     assert skin[round(0.26 * height), round(0.27 * width)].max() < 40
@@ -72,12 +79,12 @@ def test_a_dragged_rectangle_is_copied_in_stored_upright_pixels(tmp_path):
         assert page.get_by_role("button", name="Copy").is_disabled()
 
         def pick(frame, *corners):
-            picture = page.locator(".pick img").nth(frame)
-            picture.scroll_into_view_if_needed()
+            picture = page.locator(".picker img").nth(frame)
+            picture.evaluate("picture => picture.scrollIntoView({block: 'center'})")
             box = picture.bounding_box()
             drag(page, *((box["x"] + x * box["width"], box["y"] + y * box["height"]) for x, y in corners))
             copied = copy_with(page, "Copy")
-            assert page.locator(".picked[width]").count() == 1
+            assert page.locator(".rectangle:visible").count() == 1
             parse_region(copied, source)
             return copied
 

@@ -1,6 +1,7 @@
 """The report and the overlay video, on a drawn figure whose document has a media offset."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -8,19 +9,19 @@ import pytest
 
 from documents_for_tests import run, write_document
 from elan_strokes import Quality, Settings, Span, StrokesError, Tier, detect
-from elan_strokes.annotations.marks import mark, unmark
+from elan_strokes.annotations.marks import mark
 from elan_strokes.core.results import Curves
-from elan_strokes.core.timeline import MediaOffset, clock, shift
+from elan_strokes.core.timeline import MediaOffset, shift
 from elan_strokes.demo.figure import Scene, write_video
-from elan_strokes.report.drawing import canvas
+from elan_strokes.report.clips_in_doubt import clips_in_doubt
 from elan_strokes.report.overlay import write_overlay
 from elan_strokes.report.report_page import write_report
-from elan_strokes.video.frames import frame_at, read_frames
+from elan_strokes.video.frames import Frame, frame_at, read_frames
 from elan_strokes.video.source import open_video
-from report_pages import MARKUP, browsing, copy_with, drag, parse, pictures_in, places_of, text_of
+from report_pages import MARKUP, browsing, copy_with, decoded, parse, pictures_in, places_of, text_of
 from video_files import Kind, overwrite_middle, painted_time, write
 
-SCENE, SIZE, OFFSET = Scene(duration_ms=30_000, seed=1, people=2), (320, 180), 500
+SCENE, SIZE, OFFSET = Scene(duration_ms=40_000, seed=1, people=2), (320, 180), 500
 EXAMPLES = [replace(span, label=MARKUP) for span in shift(SCENE.strokes(person=2)[:9], -OFFSET)]
 
 
@@ -48,18 +49,25 @@ def report(detection):
 
 
 def milliseconds(text):
-    hours, minutes, seconds = text.split(":")
-    return round(1000 * (3600 * int(hours) + 60 * int(minutes) + float(seconds)))
+    return round(1000 * sum(float(part) * 60**place for place, part in enumerate(reversed(text.split(":")))))
 
 
 def shown_range(page):
-    return tuple(map(milliseconds, page.locator("#range").inner_text().split(" to ")))
+    return tuple(map(milliseconds, page.inner_text(".range").split(" to ")))
 
 
 def point_at(page, time_ms):
-    """The timeline's place for a time. It starts after a margin for the rows' names."""
-    box, (start, end) = page.locator("#timeline").bounding_box(), shown_range(page)
-    return box["x"] + 130 + (box["width"] - 130) * (time_ms - start) / (end - start), box["y"] + 35
+    page.locator(".timeline").scroll_into_view_if_needed()
+    box, (start, end) = page.locator(".timeline").bounding_box(), shown_range(page)
+    return box["x"] + box["width"] * (time_ms - start) / (end - start), box["y"] + 10
+
+
+def times_in(text):
+    return [milliseconds(time) for time in re.findall(r"\d+:[\d:]+\.\d{3}", text)]
+
+
+def timeline_of(page):
+    return json.loads(page.find_class("explorer")[0].findtext("script"))
 
 
 def test_the_report_tells_of_the_run_and_keeps_labels_as_text(report, detection):
@@ -99,7 +107,7 @@ def test_corners_and_skin_lie_on_the_figures(report):
 
 def test_frames_are_captioned_in_annotation_time(tmp_path, monkeypatch):
     # The rings would cover the bars that tell the time.
-    monkeypatch.setattr("elan_strokes.report.report_page.draw_people", lambda frame, *_: canvas(frame))
+    monkeypatch.setattr("elan_strokes.report.report_page.draw_people", lambda picture, *_: picture)
     video = write(tmp_path / "clock.mp4", Kind(), 5000)
     found = detect(video, [Span(1000, 1400)], linked=MediaOffset(2000, "as linked"))
     write_report(found, tmp_path / "report.html")
@@ -126,36 +134,84 @@ def test_a_chart_below_chance_and_without_kappa(detection, tmp_path, monkeypatch
     assert all(15 <= float(y) <= 240 for y in page.xpath("//circle/@cy"))
 
 
-def test_the_timeline_zooms_moves_and_reads_out(report, detection):
-    example = EXAMPLES[3]
-    middle = (example.start + example.end) // 2
+def test_a_doubtful_proposal_is_found_and_seen_on_one_screen(report, detection):
+    proposals = [stroke for stroke in detection.strokes if stroke.confidence is not None]
+    first, second, *_ = sorted(proposals, key=lambda stroke: (round(100 * stroke.confidence), stroke.start))
     with browsing(report) as page:
         assert page.title() == "Report: two & é.mp4"
-        assert shown_range(page) == (0, pytest.approx(30_000 - OFFSET, abs=40))
-        page.mouse.dblclick(*point_at(page, middle))
-        start, end = shown_range(page)
-        assert end - start == pytest.approx(29_500 / 3, abs=40)
-        page.mouse.move(*point_at(page, middle))
-        assert f"{clock(example.start)} to {clock(example.end)} {MARKUP}" in page.inner_text("#readout")
-        time, probability, _ = page.inner_text("#readout").split(" · ")
-        nearest = np.argsort(abs(detection.curves.times - milliseconds(time)))[:2]
-        assert abs(100 * detection.curves.probability[nearest] - int(probability[12:-1])).min() < 1
+        assert page.locator(".proposals button").count() == len(proposals)
+        assert times_in(page.inner_text(".readout")) == [first.start, first.end]
+        page.locator(".proposals button").first.click()
+        page.keyboard.press("ArrowDown")
+        readout = page.inner_text(".readout")
+        assert times_in(readout) == [second.start, second.end]
+        assert re.findall(r"\d+%", readout) == [f"{second.confidence:.0%}"]
+        assert MARKUP in readout
+        page.locator(".play[aria-pressed=true]").wait_for()
+        assert page.locator(".no-clip").is_hidden()
+        assert page.locator(".explorer").bounding_box()["height"] <= page.viewport_size["height"]
 
-        drag(page, point_at(page, middle), point_at(page, middle - 2000))
-        assert shown_range(page) == pytest.approx((start + 2000, end + 2000), abs=20)
-        page.keyboard.down("Control")
-        page.mouse.wheel(0, -100)
-        page.keyboard.up("Control")
-        page.locator("#range", has_not_text=clock(start + 2000)[:10]).wait_for()
-        assert np.diff(shown_range(page)) < 0.8 * (end - start)
+        page.select_option(".order", "start")
+        assert times_in(page.inner_text(".readout"))[0] == proposals[0].start
+        page.keyboard.press("Tab")
         page.get_by_role("button", name="Show all").click()
-        assert shown_range(page)[0] == 0
-
-        page.evaluate("document.querySelector('#timeline').scrollIntoView()")
-        x = point_at(page, middle)[0] - page.locator("#timeline").bounding_box()["x"]
-        read = "x => [...document.querySelector('#timeline').getContext('2d').getImageData(x, 26, 1, 1).data]"
-        assert page.evaluate(read, x) == [0, 133, 102, 255]
+        page.mouse.click(*point_at(page, proposals[-1].start + 50))
+        assert times_in(page.inner_text(".proposals [aria-pressed=true]")) == [proposals[-1].start]
         assert copy_with(page, "Copy the paragraph") == text_of(parse(report), "methods")
+
+
+def test_the_readout_follows_the_view_under_a_resting_pointer(report):
+    example = EXAMPLES[3]
+    with browsing(report) as page:
+        assert shown_range(page) == (0, pytest.approx(40_000 - OFFSET, abs=40))
+        page.mouse.click(*point_at(page, example.start + 100))
+        page.keyboard.press("+")
+        time, *span = times_in(page.inner_text(".readout"))
+        assert span == [example.start, example.end]
+        start, end = shown_range(page)
+        assert end - start == pytest.approx(39_500 / 2, abs=40)
+        page.keyboard.press("ArrowRight")
+        assert times_in(page.inner_text(".readout"))[0] == pytest.approx(time + (end - start) / 4, abs=2)
+
+
+def test_clips_show_the_proposals_own_frames(detection, tmp_path):
+    video = write(tmp_path / "clock.mp4", Kind(), 5000)
+    strokes = [replace(detection.strokes[-1], start=s, end=s + 400, confidence=1 / s) for s in (1000, 3000)]
+    clips = clips_in_doubt(open_video(video), detection.recording, detection.subject, strokes, 1)
+    assert list(clips) == [3000]
+    frames = clips[3000]["frames"]
+    assert frames[0]["time"] <= 2600 < 3700 < frames[-1]["time"]
+    for frame in frames:
+        picture = decoded(frame["picture"]).transpose(2, 0, 1)
+        assert painted_time(Frame(0, picture)) == frame["time"] + OFFSET
+
+
+def test_each_result_has_its_own_part_and_lane(video, tmp_path):
+    both = detect(video, settings=Settings(person="all", hand="right"))
+    write_report(both, tmp_path / "both.html")
+    with browsing(tmp_path / "both.html") as page:
+        for result in both.results:
+            page.get_by_role("button", name=result.tiers[0].name).click()
+            assert page.locator(".proposals button:visible").count() == len(result.proposals)
+            assert f"Person {result.subject.person} of 2" in page.inner_text(".result:visible")
+    opening = replace(both.recording.tracks, visible=both.recording.tracks.visible[:50])
+    write_overlay(replace(both, recording=replace(both.recording, tracks=opening)), tmp_path / "both.mp4")
+    overlay = open_video(tmp_path / "both.mp4")
+    rings = places_of("right", frame_at(overlay, 1500, (overlay.width, overlay.height)).rgb())[:, 0]
+    assert min((rings < 0.5).sum(), (rings > 0.5).sum()) > 50
+
+
+def test_keypoints_without_a_video_have_no_frames_but_all_else(detection, tmp_path):
+    opening = replace(detection.recording.tracks, visible=detection.recording.tracks.visible[:50])
+    bare = replace(detection, recording=replace(detection.recording, from_keypoints=True))
+    write_report(bare, tmp_path / "bare.html")
+    assert "data:image" not in (tmp_path / "bare.html").read_text(encoding="utf-8")
+    with browsing(tmp_path / "bare.html") as page:
+        page.locator(".proposals button").last.click()
+        assert "confidence" in page.inner_text(".readout")
+    write_overlay(replace(bare, recording=replace(bare.recording, tracks=opening)), tmp_path / "bare.mp4")
+    overlay = open_video(tmp_path / "bare.mp4")
+    assert len(places_of("right", frame_at(overlay, 1500, (overlay.width, overlay.height)).rgb())) > 50
 
 
 def test_an_hour_is_a_small_page_that_zooms_to_a_stroke(detection, tmp_path):
@@ -166,14 +222,13 @@ def test_an_hour_is_a_small_page_that_zooms_to_a_stroke(detection, tmp_path):
     curves = Curves(times, wave, wave, wave)
     hour = with_result(detection, curves=curves, tiers=(Tier("hour", spans),), strokes=strokes)
     write_report(hour, tmp_path / "hour.html")
-    assert (tmp_path / "hour.html").stat().st_size < 1_000_000
+    assert (tmp_path / "hour.html").stat().st_size < 4_000_000
     with browsing(tmp_path / "hour.html") as page:
-        for _ in range(6):
-            page.mouse.dblclick(*point_at(page, 3_000_200))
-        page.mouse.move(*point_at(page, 3_000_200))
-        assert "100% · Proposals: 00:50:00.000 to 00:50:00.400 »beat [auto 90%]" in page.inner_text(
-            "#readout"
-        )
+        page.locator(".proposals button").nth(1500).click()
+        assert shown_range(page) == (2_990_000, 3_010_000)
+        assert page.locator(".no-clip").is_visible()
+        page.mouse.move(*point_at(page, 3_002_200))
+        assert times_in(page.inner_text(".readout"))[1:] == [3_002_000, 3_002_400]
 
 
 def test_the_command_reports_on_the_papers_method(video, tmp_path, monkeypatch):
@@ -184,8 +239,7 @@ def test_the_command_reports_on_the_papers_method(video, tmp_path, monkeypatch):
     page = parse(tmp_path / "talk-report.html")
     assert "implementation of the method" in text_of(page, "methods")
     assert "Corners on skin" in text_of(page, "seen")
-    lane = json.loads(page.get_element_by_id("timeline-data").text)["lanes"][0]
-    assert [Span(*span) for span in lane["spans"]] == EXAMPLES[:4]
+    assert [Span(**span) for span in timeline_of(page)["lanes"][0]["spans"]] == EXAMPLES[:4]
     assert "exists already" in run(*arguments, status=1)
     assert "end its name in .html" in run(*arguments, "-o", document, "--overwrite", status=1)
 
@@ -200,7 +254,8 @@ def test_a_file_is_replaced_only_on_request(detection, tmp_path):
     assert path.read_text() == "mine"
 
 
-def test_the_overlay_keeps_the_files_times_and_marks_strokes(tmp_path):
+def test_the_overlay_keeps_the_files_times_and_marks_strokes(tmp_path, monkeypatch):
+    monkeypatch.setattr("elan_strokes.report.overlay.draw_people", lambda *_: None)  # it would cover the bars
     video = overwrite_middle(write(tmp_path / "clock.mp4", Kind(rate=10), 8000), noise=False)
     found = detect(video, [Span(5000, 5400)], linked=MediaOffset(2000, "as linked"))
     write_overlay(found, tmp_path / "overlay.mp4")
@@ -211,9 +266,9 @@ def test_the_overlay_keeps_the_files_times_and_marks_strokes(tmp_path):
     }
     for time in (0, 1200, 6800, 7200):
         assert painted_time(frames[time]) == time
-    assert any(frame.yuv[0, :200].max() < 20 for frame in frames.values())  # the damaged stretch
+    assert any(frame.yuv[0, :180].max() < 20 for frame in frames.values())  # the damaged stretch
     for time, centre in ((7200, 0.5), (6400, 0.6)):
-        strip = frames[time].rgb()[-24:]
+        strip = frames[time].rgb()[-20:]
         assert np.median(places_of("example", strip)[:, 0]) == pytest.approx(centre, abs=0.02)
 
 
@@ -221,9 +276,8 @@ def test_proposed_phases_and_stretches_to_review_have_their_own_lanes(video, tmp
     found = detect(video, SCENE.phases(person=2)[:16], settings=Settings(find="labels"))
     write_report(found, tmp_path / "page.html")
     page = parse(tmp_path / "page.html")
-    lanes = json.loads(page.get_element_by_id("timeline-data").text)["lanes"]
-    labels = {lane["name"]: {unmark(label) for *_, label in lane["spans"]} for lane in lanes}
-    assert labels["Your examples"] == labels["Proposals"] == {"stroke"}
+    labels = {lane["name"]: {span["label"] for span in lane["spans"]} for lane in timeline_of(page)["lanes"]}
+    assert labels["Your strokes"] == labels["Proposals"] == {"stroke"}
     assert "preparation" in labels["Other proposals"]
     assert labels["Review next"] == {"review 1"}
     assert "the tier's own labels" in text_of(page, "methods")

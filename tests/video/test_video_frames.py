@@ -257,12 +257,6 @@ def test_times_outside_the_pictures_give_the_nearest_frame(tmp_path):
     assert [frame_at(video, time, SIZE).time_ms for time in (-5, 0, 2000, 99_000)] == [600, 600, 1960, 1960]
 
 
-def test_frames_may_begin_early_at_a_keyframe(tmp_path):
-    video = open_video(record(tmp_path, Kind(rate=5, options={"g": "7"}), 8000))
-    frames = read_frames(video, SIZE, step_ms=200, start_ms=6000, early=True)
-    assert [frame.time_ms for frame in frames] == list(range(4200, 8000, 200))
-
-
 @pytest.mark.parametrize("options", [{"g": "999"}, {"g": "75", "x264-params": "intra-refresh=1"}])
 def test_streams_without_keyframes_can_be_read_from_anywhere(options, tmp_path):
     path = record(tmp_path, Kind(options=options), 16_000)

@@ -100,7 +100,7 @@ def preview(
     overlay: Path | None,
     **values: str | None,
 ) -> None:
-    """Write, in a few seconds, a page with the people and the skin found on sample frames.
+    """Write, in some seconds, a page with the people and the skin found on sample frames.
 
     On the page you can drag a rectangle and copy it as skin_roi. FILE is a video or an ELAN document.
     The page heeds --skin-roi and --method. The tiers and the other settings are for --overlay.
@@ -130,7 +130,7 @@ def preview(
                 video, page, progress, settings=settings, times_ms=times, overwrite=overwrite
             )
     if not (inputs and inputs.keypoints):
-        click.echo(f"People found in the samples of {video.name}: {people}")
+        click.echo(f"People found in {video.name}: {people}")
         echo_page(page)
     if overlay and inputs:
         with progress_bar() as progress:

@@ -73,7 +73,8 @@ def track_corpus(
 
 
 def _track(settings: Settings, video: Path) -> None:
-    with Tracking(open_video(video), method_for(settings)) as tracking:
+    source = open_video(video)
+    with Tracking(source, method_for(settings).tracker(source)) as tracking:
         tracking.wait()
     if not tracking.saved:
         raise StrokesError(

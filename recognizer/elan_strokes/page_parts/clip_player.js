@@ -36,6 +36,15 @@ export function drawView(context, image, view, box) {
   return (x, y) => [left + ((x - view.x) / view.width) * width, top + ((y - view.y) / view.height) * height];
 }
 
+/** A dot on a followed hand, at a place on the canvas. */
+export function drawHand(context, hand, [x, y]) {
+  Object.assign(context, { fillStyle: colour(hand), strokeStyle: "#fff", lineWidth: 1 });
+  context.beginPath();
+  context.arc(x, y, 4, 0, 2 * Math.PI);
+  context.fill();
+  context.stroke();
+}
+
 export class ClipPlayer {
   /** The part of the picture to show, in fractions. */
   view = WHOLE_PICTURE;

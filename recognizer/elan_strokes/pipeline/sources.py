@@ -11,6 +11,7 @@ from elan_strokes.documents.media import Media
 from elan_strokes.pipeline.keypoint_source import KeypointSource
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import Recording
+from elan_strokes.tracking.chunks import Tracker
 from elan_strokes.tracking.linking import assemble
 from elan_strokes.tracking.measuring import Measuring
 from elan_strokes.tracking.tracks import Tracks
@@ -38,7 +39,8 @@ class Source(Protocol):
 def open_source(media: Media, method: Method, first: Iterable[Span] = ()) -> Source:
     if media.keypoints:
         return KeypointSource(media.keypoints, media.video, method)
-    return Tracking(open_video(media.path), method, first)
+    video = open_video(media.path)
+    return Tracking(video, method.tracker(video), first)
 
 
 def whole_recording(
@@ -53,9 +55,9 @@ class Tracking(Measuring):
     """Follows everybody through the video in the background, or reads their tracks from the cache."""
 
     def __init__(
-        self, video: Video, method: Method, first: Iterable[Span] = (), *, only_first: bool = False
+        self, video: Video, tracker: Tracker, first: Iterable[Span] = (), *, only_first: bool = False
     ) -> None:
-        super().__init__(video, method.tracker(video), first, only_first=only_first)
+        super().__init__(video, tracker, first, only_first=only_first)
         self.path, self.duration_ms = video.path, video.duration_ms
 
     def recording(self, offset: MediaOffset) -> Recording:
@@ -66,7 +68,7 @@ class Tracking(Measuring):
     def tracks(self) -> Tracks:
         """Of the whole video, in which only what is tracked so far is visible. Waits for a first chunk."""
         self.wait([])
-        complete = self.tracked == [Span(0, self._video.duration_ms)]
+        complete = self.complete
         measured = self.so_far()
         if not measured.arrays:
             raise no_pictures(self._video.path)
@@ -76,6 +78,7 @@ class Tracking(Measuring):
 
 def track(video: Path | Video, method: Method, progress: Progress = silent) -> Tracks:
     """The tracks of the whole video."""
-    with Tracking(video if isinstance(video, Video) else open_video(video), method) as tracking:
+    video = video if isinstance(video, Video) else open_video(video)
+    with Tracking(video, method.tracker(video)) as tracking:
         tracking.wait(None, progress)
         return tracking.tracks()

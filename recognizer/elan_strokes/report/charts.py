@@ -2,16 +2,18 @@
 
 import base64
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from elan_strokes.annotations.marks import is_marked
+from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.core.arrays import Array
-from elan_strokes.core.results import Quality
+from elan_strokes.core.results import Quality, Stroke
 from elan_strokes.core.timeline import Span
-from elan_strokes.pipeline.detection import Detection
+from elan_strokes.documents.names import REVIEW_NEXT
+from elan_strokes.pipeline.proposing import Result
 from elan_strokes.tracking.tracks import STEP_MS
 
 _TOP, _UNKNOWN = 250, 255
@@ -46,46 +48,49 @@ def learning_chart(curve: Sequence[Quality]) -> Chart:
     )
 
 
-def timeline_data(detection: Detection) -> dict[str, object]:
+def timeline_data(result: Result, clips: Mapping[int, object]) -> dict[str, object]:
     """What report.js draws. All times are on the annotation timeline."""
-    curves, (first, *further) = detection.curves, detection.tiers
-    times = {(stroke.start, stroke.end) for stroke in detection.strokes}
-
-    def annotations(*, strokes: bool, proposed: bool) -> list[Span]:
-        wanted = (strokes, proposed)
-        return [s for s in first.spans if ((s.start, s.end) in times, is_marked(s.label)) == wanted]
-
-    lanes: list[tuple[str, str, Sequence[Span]]] = [
-        ("Your examples", "example", annotations(strokes=True, proposed=False)),
-        ("Your other labels", "ignored", annotations(strokes=False, proposed=False)),
-        ("Proposals", "proposal", annotations(strokes=True, proposed=True)),
-        ("Other proposals", "ignored", annotations(strokes=False, proposed=True)),
-        ("Reviewed", "ignored", detection.reviewed),
-        *(("Review next", "ignored", tier.spans) for tier in further),
+    curves, (first, *further) = result.curves, result.tiers
+    times = {(stroke.start, stroke.end) for stroke in result.strokes}
+    others = [span for span in first.spans if (span.start, span.end) not in times]
+    proposals = [
+        _item(stroke) | {"percent": round(100 * stroke.confidence)}
+        for stroke in result.strokes
+        if stroke.confidence is not None
+    ]
+    yours = [stroke for stroke in result.strokes if stroke.confidence is None]
+    to_review = [span for tier in further if REVIEW_NEXT in tier.name for span in tier.spans]
+    lanes = [
+        ("Your strokes", "Your stroke", "example", list(map(_item, yours))),
+        ("Your other labels", "Your label", "ignored", [_item(s) for s in others if not is_marked(s.label)]),
+        ("Proposals", "Proposal", "proposal", proposals),
+        ("Other proposals", "Proposed label", "ignored", [_item(s) for s in others if is_marked(s.label)]),
+        ("Reviewed", "Reviewed", "reviewed", list(map(_item, result.examples.reviewed))),
+        ("Review next", "To review", "ignored", list(map(_item, to_review))),
     ]
     speeds = np.nan_to_num(np.append(curves.left_speed, curves.right_speed))
     # One slip of the tracker must not flatten the rest.
     fastest = max(1, math.ceil(np.quantile(np.append(speeds, 0), 0.999)))
-    ends = [
-        STEP_MS,
-        *(curves.times[-1:] + STEP_MS // 2).tolist(),
-        *(s.end for *_, spans in lanes for s in spans),
-    ]
+    ends = [STEP_MS, *(curves.times[-1:] + STEP_MS // 2).tolist(), *(span.end for span in first.spans)]
     return {
         "end": max(ends),
         "lanes": [
-            {"name": name, "colour": colour, "spans": [(s.start, s.end, s.label) for s in spans]}
-            for name, colour, spans in lanes
-            if spans or colour != "ignored"
+            {"name": name, "item": item, "colour": colour, "spans": spans}
+            for name, item, colour, spans in lanes
+            if spans or colour == "proposal"
         ],
+        "proposals": [proposal | {"clip": clips.get(proposal["start"])} for proposal in proposals],
         "first": int(curves.times[0]) if len(curves.times) else 0,
         "step": STEP_MS,
         "top": _TOP,
-        "fastest": fastest,
         "probability": _packed(curves.probability),
         "right": _packed(curves.right_speed / fastest),
         "left": _packed(curves.left_speed / fastest),
     }
+
+
+def _item(span: Span | Stroke) -> dict[str, Any]:
+    return {"start": span.start, "end": span.end, "label": unmark(span.label)}
 
 
 def _packed(shares: Array) -> str:

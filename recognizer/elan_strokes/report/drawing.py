@@ -1,6 +1,7 @@
 """Drawing what the tracker saw onto RGB pictures. Places are fractions of the picture."""
 
 import math
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -23,11 +24,13 @@ COLOURS: dict[str, Colour] = {
     "moving": (255, 230, 40),
     "ignored": (175, 180, 186),
 }
+"""Those that parts.css names too are the same there."""
 WHITE, INK = (255, 255, 255), (24, 30, 38)
 
 _PIXELS = 440_000
 _TRAIL = 8
 """For how many samples a hand's path is drawn behind it."""
+_RING = 28
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 
 
@@ -35,9 +38,9 @@ def reading_size(video: Video) -> tuple[int, int]:
     return video.size_within(_PIXELS)
 
 
-def canvas(frame: Frame) -> Pixels:
+def canvas(frame: Frame, pixels: int = _PIXELS) -> Pixels:
     """The frame at a size that suits our lines and letters, however small the video is."""
-    return _enlarged(frame.rgb())
+    return _enlarged(frame.rgb(), pixels)
 
 
 def draw_skin(frame: Frame, table: Array) -> Pixels:
@@ -56,11 +59,12 @@ def draw_corners(frame: Frame, places: Array, moves: Array) -> Pixels:
     return picture
 
 
-def draw_people(frame: Frame, tracks: Tracks, sample: int, subject: Subject | None = None) -> Pixels:
-    """Number the people and ring their hands. With a `subject`, all that was not followed is grey."""
-    picture = canvas(frame)
+def draw_people(picture: Pixels, tracks: Tracks, sample: int, subjects: Sequence[Subject] = ()) -> Pixels:
+    """Number the people and ring their hands, in place. With `subjects`, what was not followed is grey."""
+    scale = math.sqrt(picture.shape[0] * picture.shape[1] / _PIXELS)
     for number, person in enumerate(tracks.people, 1):
-        followed = subject is None or subject.person == number
+        own = [SIDES[subject.hand] for subject in subjects if subject.person == number]
+        followed = {side for sides in own for side in sides} if subjects else {0, 1}
         recent = person.in_picture[max(0, sample - _TRAIL) : sample + 1]
         seen = ~np.isnan(recent[..., 0])
         if not (tracks.visible[sample] and seen[-1].any()):
@@ -68,12 +72,17 @@ def draw_people(frame: Frame, tracks: Tracks, sample: int, subject: Subject | No
         places = _in_pixels(picture, np.nan_to_num(recent))
         for side, name in enumerate(("right", "left")):
             if seen[-1, side]:
-                chosen = followed and (subject is None or side in SIDES[subject.hand])
-                colour = COLOURS[name if chosen else "ignored"]
-                _draw_hand(picture, places[seen[:, side], side], name, colour)
+                colour = COLOURS[name if side in followed else "ignored"]
+                _draw_hand(picture, places[seen[:, side], side], name, colour, round(_RING * scale))
         # Without a face, the number goes to the top, above the hands.
         x, y = places[-1, 2] if seen[-1, 2] else (places[-1, seen[-1], 0].mean(), 0)
-        tag(picture, f"person {number}", int(x), int(y) - 78, WHITE if followed else COLOURS["ignored"])
+        tag(
+            picture,
+            f"person {number}",
+            int(x),
+            int(y - 78 * scale),
+            WHITE if followed else COLOURS["ignored"],
+        )
     return picture
 
 
@@ -86,13 +95,13 @@ def tag(picture: Pixels, text: str, x: int, y: int, colour: Colour, ink: Colour 
     cv2.putText(picture, text, (left + 6, top + 11 + height // 2), _FONT, 0.62, ink, 1, cv2.LINE_AA)
 
 
-def _draw_hand(picture: Pixels, path: Array, name: str, colour: Colour) -> None:
+def _draw_hand(picture: Pixels, path: Array, name: str, colour: Colour, radius: int) -> None:
     x, y = path[-1].tolist()
     cv2.polylines(picture, [np.ascontiguousarray(path)], False, colour, 2, cv2.LINE_AA)
     for ring, thickness in ((INK, 5), (colour, 3)):
-        cv2.circle(picture, (x, y), 28, ring, thickness, cv2.LINE_AA)
+        cv2.circle(picture, (x, y), radius, ring, thickness, cv2.LINE_AA)
     # Each name hangs outwards, so that both can be read when the hands meet.
-    tag(picture, name, x + (-32 if name == "right" else 32), y + 46, colour)
+    tag(picture, name, x + (-32 if name == "right" else 32), y + radius + 18, colour)
 
 
 def _in_pixels(picture: Pixels, places: Array) -> Array:
@@ -100,10 +109,10 @@ def _in_pixels(picture: Pixels, places: Array) -> Array:
     return pixels
 
 
-def _enlarged(picture: Array) -> Pixels:
+def _enlarged(picture: Array, pixels: int = _PIXELS) -> Pixels:
     height, width = picture.shape[:2]
-    scale = math.sqrt(_PIXELS / (width * height))
+    scale = math.sqrt(pixels / (width * height))
     if scale < 1.05:
         return picture
     size = 2 * round(scale * width / 2), 2 * round(scale * height / 2)
-    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_CUBIC), np.uint8)
+    return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR), np.uint8)

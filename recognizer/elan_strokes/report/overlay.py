@@ -11,25 +11,29 @@ import numpy as np
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import AnyPath, check_writable, replacing, same_file
 from elan_strokes.core.progress import Progress, silent
+from elan_strokes.core.results import Stroke
 from elan_strokes.core.timeline import clock
 from elan_strokes.pipeline.detection import Detection
-from elan_strokes.report.drawing import COLOURS, INK, WHITE, draw_people, reading_size, tag
+from elan_strokes.pipeline.proposing import Result
+from elan_strokes.report.drawing import COLOURS, INK, WHITE, canvas, draw_people, tag
 from elan_strokes.tracking.tracks import STEP_MS, Tracks
-from elan_strokes.video.frames import Frame, read_frames
+from elan_strokes.video.frames import read_frames
 from elan_strokes.video.pictures import Pixels
-from elan_strokes.video.source import Video, open_video
+from elan_strokes.video.source import no_pictures, open_video
 
-_STRIP_HEIGHT = 88
+_PIXELS = 640 * 360
+_WITHOUT_VIDEO = (360, 640, 3)
+_HEADING, _LANE = 28, 44
+"""Heights in the strip, which has a lane for each result."""
 _REACH_MS = 4000
 """The strip shows this much before and after the present."""
+_ENCODING = {"preset": "ultrafast", "crf": "27", "g": "50"}  # a slower preset takes longer than the tracking
 
 
 def check_overlay(path: Path, video: Path | None, *, overwrite: bool) -> None:
-    if video is None:
-        raise StrokesError("An overlay is drawn on the video, and there are only keypoints: give --video.")
     if path.suffix.lower() != ".mp4":
         raise StrokesError(f"The overlay cannot go to {path}: end its name in .mp4.")
-    if same_file(path, video):
+    if video and same_file(path, video):
         raise StrokesError(f"The overlay would replace the recording {video.name}: choose another name.")
     check_writable(path, overwrite=overwrite)
 
@@ -39,60 +43,76 @@ def write_overlay(
 ) -> None:
     """Write a silent MP4 that keeps the recording's times, so that ELAN can link it at the same offset."""
     check_overlay(Path(path), detection.video, overwrite=overwrite)
-    video = open_video(detection.video)
-    tracks = detection.recording.tracks
+    tracks, subjects = detection.recording.tracks, [result.subject for result in detection.results]
     with (
         replacing(Path(path)) as temporary,
         temporary.open("wb") as file,
         av.open(file, "w", format="mp4") as container,
     ):
-        stream = container.add_stream("libx264", 1000 // STEP_MS, {"preset": "veryfast", "g": "25"})
+        stream = container.add_stream("libx264", 1000 // STEP_MS, _ENCODING)
         assert isinstance(stream, av.VideoStream)
-        for sample, frame in enumerate(_steady_frames(video, tracks)):
-            picture = draw_people(frame, tracks, sample, detection.subject)
+        stream.codec_context.thread_type = "FRAME"  # so that encoding goes on while the next is drawn
+        for sample, picture in enumerate(_steady_pictures(detection.video, tracks)):
             now = sample * STEP_MS - detection.offset.milliseconds
-            picture = np.vstack([picture, _strip(detection, now, picture.shape[1])])
+            strip = _strip(detection.results, now, picture.shape[1])
+            whole = np.vstack([picture, strip])
+            draw_people(whole[: len(picture)], tracks, sample, subjects)
             if not sample:
-                stream.height, stream.width = picture.shape[:2]
-            planes = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2YUV_I420), np.uint8)
+                stream.height, stream.width = whole.shape[:2]
+            planes = np.asarray(cv2.cvtColor(whole, cv2.COLOR_RGB2YUV_I420), np.uint8)
             container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
             progress(sample / len(tracks), "Drawing the overlay video")
         container.mux(stream.encode(None))
 
 
-def _steady_frames(video: Video, tracks: Tracks) -> Iterator[Frame]:
-    """One frame for each sample of the tracks, black where the video shows nothing."""
-    width, height = size = reading_size(video)
-    black = Frame(0, np.tile(np.array([0, 128, 128], np.uint8)[:, None, None], (1, height, width)))
-    frames = read_frames(video, size, step_ms=STEP_MS)
-    shown, coming = black, next(frames, None)
+def _steady_pictures(path: Path | None, tracks: Tracks) -> Iterator[Pixels]:
+    """One for each sample of the tracks, black where there is no video to show."""
+    if path is None:
+        yield from [np.zeros(_WITHOUT_VIDEO, np.uint8)] * len(tracks)
+        return
+    video = open_video(path)
+    frames = read_frames(video, video.size_within(_PIXELS), step_ms=STEP_MS)
+    coming = next(frames, None)
+    if coming is None:
+        raise no_pictures(path)
+    shown = black = np.zeros_like(canvas(coming, _PIXELS))
     for sample, visible in enumerate(tracks.visible):
         while coming and coming.time_ms // STEP_MS <= sample:
-            shown, coming = coming, next(frames, None)
+            shown, coming = canvas(coming, _PIXELS), next(frames, None)
         yield shown if visible else black
 
 
-def _strip(detection: Detection, now: int, width: int) -> Pixels:
-    """The strokes and the probability around `now`, which is on the annotation timeline."""
-    strip = np.empty((_STRIP_HEIGHT, width, 3), np.uint8)
-    cv2.rectangle(strip, (0, 0), (width, _STRIP_HEIGHT), INK, -1)
+def _strip(results: tuple[Result, ...], now: int, width: int) -> Pixels:
+    """The strokes and the evidence for them around `now`, which is on the annotation timeline."""
+    height = _HEADING + _LANE * len(results)
+    strip = np.empty((height, width, 3), np.uint8)
+    cv2.rectangle(strip, (0, 0), (width, height), INK, -1)
+    for index, result in enumerate(results):
+        lane = strip[_HEADING + _LANE * index :][: _LANE - 2]
+        stroke = _draw_lane(lane, result, now)
+        if len(results) > 1:
+            tag(lane, f"person {result.subject.person} {result.subject.hand}", 0, 0, INK, WHITE)
+        elif stroke:
+            text = "yours" if stroke.confidence is None else f"proposal {stroke.confidence:.0%}"
+            tag(strip, text, width // 2, 0, COLOURS[stroke.source], WHITE)
+    cv2.line(strip, (width // 2, _HEADING), (width // 2, height), COLOURS["moving"], 2)
+    tag(strip, clock(now), 0, 0, INK, WHITE)
+    return strip
+
+
+def _draw_lane(lane: Pixels, result: Result, now: int) -> Stroke | None:
+    """Gives the stroke that is going on."""
+    height, width, _ = lane.shape
     per_ms, middle = width / (2 * _REACH_MS), width // 2
-    first, last = (
-        bisect_right(detection.strokes, now - _REACH_MS, key=lambda stroke: stroke.end),
-        bisect_right(detection.strokes, now + _REACH_MS, key=lambda stroke: stroke.start),
-    )
-    for stroke in detection.strokes[first:last]:
+    first = bisect_right(result.strokes, now - _REACH_MS, key=lambda stroke: stroke.end)
+    strokes = result.strokes[first : bisect_right(result.strokes, now + _REACH_MS, key=lambda s: s.start)]
+    for stroke in strokes:
         left, right = (middle + round((time - now) * per_ms) for time in (stroke.start, stroke.end))
-        cv2.rectangle(strip, (left, 34), (right - 2, _STRIP_HEIGHT), COLOURS[stroke.source], -1)
-        if stroke.start <= now < stroke.end:
-            text = "your example" if stroke.confidence is None else f"proposal {stroke.confidence:.0%}"
-            tag(strip, text, middle, 17, COLOURS[stroke.source], WHITE)
-    curves = detection.curves
+        cv2.rectangle(lane, (left, 0), (right - 2, height), COLOURS[stroke.source], -1)
+    curves = result.curves
     near = slice(*np.searchsorted(curves.times, [now - _REACH_MS, now + _REACH_MS]))
     x = middle + (curves.times[near] - now) * per_ms
-    y = _STRIP_HEIGHT - 3 - 48 * np.nan_to_num(curves.probability[near])
+    y = height - 2 - (height - 4) * np.nan_to_num(curves.probability[near])
     if len(x):
-        cv2.polylines(strip, [np.column_stack([x, y]).astype(np.int32)], False, WHITE, 1, cv2.LINE_AA)
-    cv2.line(strip, (middle, 32), (middle, _STRIP_HEIGHT), COLOURS["moving"], 2)
-    tag(strip, clock(now), 0, 17, INK, WHITE)
-    return strip
+        cv2.polylines(lane, [np.column_stack([x, y]).astype(np.int32)], False, WHITE, 1, cv2.LINE_AA)
+    return next((stroke for stroke in strokes if stroke.start <= now < stroke.end), None)

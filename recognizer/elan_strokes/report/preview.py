@@ -1,50 +1,45 @@
-"""The preview: who is found and what counts as skin on a few frames, and a page to pick `skin_roi` on."""
+"""The preview: who a run finds and what it takes for skin, and a page to pick a rectangle on."""
 
 import math
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from elan_strokes.core.arrays import Array
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import AnyPath, check_writable
-from elan_strokes.core.progress import Progress, silent
+from elan_strokes.core.progress import Progress, part_of, silent
 from elan_strokes.core.settings import DEFAULTS, Settings
-from elan_strokes.core.timeline import clock
+from elan_strokes.core.timeline import Span, clock, intersect
 from elan_strokes.pipeline.methods import method_for
+from elan_strokes.pipeline.sources import Tracking
 from elan_strokes.report.drawing import canvas, draw_people, draw_skin, reading_size
-from elan_strokes.report.excerpts import Excerpt, read_excerpt
 from elan_strokes.report.html import write_page
-from elan_strokes.tracking.chunks import Arrays, Measurements
-from elan_strokes.tracking.hand_tracker import HandTracker
-from elan_strokes.tracking.linking import assemble
-from elan_strokes.tracking.tracks import STEP_MS, Tracks
-from elan_strokes.video.frames import Frame, frame_at
+from elan_strokes.report.inspection import SkinKeeper
+from elan_strokes.tracking.chunks import chunk_at
+from elan_strokes.tracking.tracks import STEP_MS, Tracks, to_samples
+from elan_strokes.video.decoder import cores
+from elan_strokes.video.frames import frame_at
 from elan_strokes.video.pictures import Pixels
 from elan_strokes.video.region import parse_region
-from elan_strokes.video.source import Video, no_pictures, open_video
+from elan_strokes.video.source import Video, open_video
 
 MOST_MOMENTS = 8
 
-
-@dataclass(frozen=True)
-class _Look:
-    excerpt: Excerpt
-    at_wanted_time: bool
-    places: Array
-    """For each frame, its sample in the joined tracks."""
-    rows: Arrays
-    skin_table: Array
+_USUAL_MOMENTS = 4
+_APART_MS = 4000
+_TRACKED_WHOLE_MS = 65_000
+"""Up to this length, the whole video takes hardly longer than its samples."""
 
 
 @dataclass(frozen=True)
 class Sample:
     time_ms: int
     people: Pixels
-    skin: Pixels
+    skin: Pixels | None
     found: list[int]
     """The numbers of the people in it."""
 
@@ -60,26 +55,39 @@ def write_preview(
 ) -> int:
     """Write the preview page, and give the number of people found. The page contains frames of the video.
 
-    Of the settings, `skin_roi` and `method` count. `times_ms` are the positions in the file to show.
+    Of the settings, those that change the tracks count. `times_ms` are the positions in the file to show.
     """
     check_writable(Path(path), overwrite=overwrite)
     source = open_video(Path(video))
     _check_times(source, times_ms)
     if not settings.skin_roi:  # the paper's method has no skin yet: that is what the user came to pick
         settings = replace(settings, method="adaptive")
-    tracker = method_for(settings).tracker(source)
-    looks = _look_around(source, tracker, sorted(set(times_ms)), progress)
-    tracks = _joined([look.rows for look in looks], tracker)
-    samples = [_sample(tracks, look) for look in looks]
+    tracker = SkinKeeper(source, method_for(settings).tracker(source))
+    region = parse_region(settings.skin_roi, source) if settings.skin_roi else None
+    given = [region.time_ms or 0] if region else []
+    stretches = _spread_over(source)
+    wanted = [*stretches, *(Span(time, time + 1) for time in (*given, *times_ms))]
+    short = source.duration_ms <= _TRACKED_WHOLE_MS
+    with Tracking(source, tracker, wanted, only_first=not short) as tracking:
+        tracking.wait(None, part_of(progress, 0, 0.8))
+        tracks, complete = tracking.tracks(), tracking.complete
+
+    progress(0.8, "Drawing the frames")
+    times = [*given, *(sorted(set(times_ms)) or _best_times(tracks, stretches))]
+    with ThreadPoolExecutor(min(cores(), _USUAL_MOMENTS)) as pool:
+        samples = list(pool.map(lambda time: _sample(source, tracker, tracks, time), times))
     people = sum(not np.isnan(person.in_picture).all() for person in tracks.people)
     write_page(
         "preview",
         Path(path),
+        name=source.path.name,
+        duration_ms=source.duration_ms,
         video=source,
         settings=settings,
         people=people,
-        samples=list({sample.time_ms: sample for sample in samples}.values()),
-        given=_given(source, settings.skin_roi, looks) if settings.skin_roi else None,
+        complete=complete,
+        samples=samples,
+        region=region,
     )
     return people
 
@@ -95,58 +103,30 @@ def _check_times(video: Video, times_ms: Sequence[int]) -> None:
             )
 
 
-def _look_around(video: Video, tracker: HandTracker, wanted: list[int], progress: Progress) -> list[_Look]:
-    """Track the seconds around each wanted time, or else at even places in the video."""
-    # Decoding takes most of the time, so large pictures get less. Even a listener stirs in three seconds.
-    most, length_ms, every = (3, 3000, 2) if video.width * video.height > 1_000_000 else (4, 4000, 1)
-    count = min(most, math.ceil(video.duration_ms / length_ms))
-    middles = wanted or [video.duration_ms * (2 * index + 1) // (2 * count) for index in range(count)]
-    # In a short video, several samples could fall back on one keyframe.
-    early = not wanted and video.duration_ms > 120_000
-
-    def look_at(index: int, middle_ms: int) -> _Look | None:
-        excerpt = read_excerpt(video, tracker, middle_ms, length_ms, every=every, early=early)
-        if excerpt is None:
-            return None
-        # Laid end to end, the excerpts are one short film, whose people are numbered as in a whole run.
-        by = index * 2 * length_ms - excerpt.frames[0].time_ms
-        frames = [Frame(frame.time_ms + by, frame.yuv) for frame in excerpt.frames]
-        places = np.array([frame.time_ms // STEP_MS for frame in frames])
-        view = tracker.inspect(frames)
-        return _Look(excerpt, bool(wanted), places, view.rows, view.skin_table)
-
-    looks = []
-    with ThreadPoolExecutor(most) as pool:
-        for done, look in enumerate(pool.map(look_at, range(len(middles)), middles), 1):
-            progress(done / len(middles), "Looking at sample frames")
-            looks += [look] if look else []
-    if not looks and (first := look_at(0, 0)):  # a file that was cut off can claim any length
-        looks = [first]
-    if not looks:
-        raise no_pictures(video.path)
-    return looks
+def _spread_over(video: Video) -> list[Span]:
+    """Stretches at even places, each within one chunk. The first is there even in a file that was cut off."""
+    count = min(_USUAL_MOMENTS, math.ceil(video.duration_ms / _APART_MS))
+    parts = [Span(*pair) for pair in pairwise(video.duration_ms * n // count for n in range(count + 1))]
+    places = [0, *((part.start + part.end) // 2 for part in parts[1:])]
+    return [intersect([part], [chunk_at(video, at)])[0] for part, at in zip(parts, places, strict=True)]
 
 
-def _joined(rows: Sequence[Arrays], tracker: HandTracker) -> Tracks:
-    arrays = {name: np.concatenate([part[name] for part in rows]) for name in rows[0]}
-    return assemble(Measurements(arrays, ()), tracker.size)
+def _best_times(tracks: Tracks, stretches: Sequence[Span]) -> list[int]:
+    """In each stretch the moment with most faces and hands in view, as near its middle as may be."""
+    in_view = sum((~np.isnan(person.in_picture[..., 0])).sum(axis=1) for person in tracks.people)
+    times = []
+    for start, end in to_samples(stretches, len(tracks)):
+        samples = start + np.flatnonzero(tracks.visible[start:end])
+        if len(samples):
+            worth = np.take(in_view, samples) - abs(np.linspace(-0.9, 0.9, len(samples)))
+            times.append(STEP_MS * int(samples[worth.argmax()]))
+    return times
 
 
-def _sample(tracks: Tracks, look: _Look) -> Sample:
-    seen = ~np.isnan([person.in_picture[look.places, :, 0] for person in tracks.people])
-    # Without a wanted time, the frame with most faces and hands in view, as near the middle as may be.
-    worth = seen.sum(axis=(0, 2)) - abs(np.linspace(-0.9, 0.9, len(look.places)))
-    index = look.excerpt.nearest if look.at_wanted_time else max(look.excerpt.shown, key=worth.item)
-    frame = look.excerpt.shown[index]
-    found = (np.flatnonzero(seen[:, index].any(axis=1)) + 1).tolist()
-    people = draw_people(frame, tracks, look.places[index])
-    return Sample(frame.time_ms, people, draw_skin(frame, look.skin_table), found)
-
-
-def _given(video: Video, skin_roi: str, looks: Sequence[_Look]) -> dict[str, object]:
-    """The frame that the user's rectangle lies on, with the skin colours of the nearest excerpt."""
-    region = parse_region(skin_roi, video)
-    frame = frame_at(video, region.time_ms or 0, reading_size(video))
-    nearest = min(looks, key=lambda look: abs(look.excerpt.frames[0].time_ms - frame.time_ms))
-    sample = Sample(frame.time_ms, canvas(frame), draw_skin(frame, nearest.skin_table), [])
-    return {"region": region, "sample": sample}
+def _sample(video: Video, tracker: SkinKeeper, tracks: Tracks, time_ms: int) -> Sample:
+    frame = frame_at(video, time_ms, reading_size(video))
+    sample = min(frame.time_ms // STEP_MS, len(tracks) - 1)
+    found = [n for n, person in enumerate(tracks.people, 1) if not np.isnan(person.in_picture[sample]).all()]
+    table = tracker.skin_at(time_ms)
+    skin = None if table is None else draw_skin(frame, table)
+    return Sample(frame.time_ms, draw_people(canvas(frame), tracks, sample), skin, found)

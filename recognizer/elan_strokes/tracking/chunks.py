@@ -58,6 +58,12 @@ def chunks_of(video: Video) -> list[Span]:
     return [Span(*pair) for pair in pairwise([*starts, video.duration_ms])]
 
 
+def chunk_at(video: Video, time_ms: int) -> Span:
+    """The nearest one, for a time outside the video."""
+    chunks = chunks_of(video)
+    return chunks[min(max(0, time_ms) // CHUNK_MS, len(chunks) - 1)]
+
+
 def track_chunk(
     reader: StretchReader, tracker: Tracker, chunk: Span, reached: Callable[[int], None]
 ) -> Measurements:

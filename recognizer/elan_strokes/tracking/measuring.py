@@ -75,6 +75,10 @@ class Measuring:
         with self._changed:
             return union(self._chunks if self._whole else (self._chunks[index] for index in self._done))
 
+    @property
+    def complete(self) -> bool:
+        return self.tracked == [Span(0, self._video.duration_ms)]
+
     def prefer(self, spans: Iterable[Span]) -> None:
         """Track these next."""
         with self._changed:

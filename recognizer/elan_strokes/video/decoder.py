@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import chain, islice
+from operator import itemgetter
 
 import av
 import cv2
@@ -22,6 +23,7 @@ _LONG_RUN_UP_MS = 15_000
 _HEALING_MS = 10_000  # some streams have no keyframes, and renew the picture bit by bit
 _SHORTFALL_MS = 1000  # headers are often a little off
 _HELD_BYTES = 64 << 20
+_BLOCKS_VANISH_FROM = 1280 * 720  # shrunk for analysis, such a picture needs no deblocking
 _PIXELS_IN_FLIGHT = 36_000_000  # each decoding thread holds its own pictures
 
 
@@ -38,23 +40,22 @@ def cores() -> int:
 
 
 def decode(
-    video: Video, step_ms: int, start_ms: int, *, one_core: bool = False
+    video: Video, step_ms: int, start_ms: int, *, frugal: bool = False
 ) -> Generator[Picture | Span, None, None]:
     """The first picture of each cell of `step_ms`, from a little before `start_ms`, and each damaged span.
 
-    On `one_core` it takes less work in all, and damage is placed the same on every computer.
+    `frugal` is for analysis: it takes the least work, on one core, and gives the same on every computer.
     """
-    threads = 1 if one_core else _threads_for(video)
     if not video.times_by_order:
         from_ms = start_ms - step_ms - _RUN_UP_MS
-        with closing(_decode_from(video, step_ms, from_ms, threads)) as items:
+        with closing(_decode_from(video, step_ms, from_ms, frugal)) as items:
             first = next(items, None)
             # The keyframe may be damaged, or only begin to renew the picture.
             sound = isinstance(first, Picture) and first.image.key_frame and first.time_ms < start_ms
             if first and (sound or from_ms <= 0):
                 yield from chain([first], items)
                 return
-    yield from _decode_from(video, step_ms, start_ms - step_ms - _LONG_RUN_UP_MS, threads)
+    yield from _decode_from(video, step_ms, start_ms - step_ms - _LONG_RUN_UP_MS, frugal)
 
 
 def _threads_for(video: Video) -> int:
@@ -65,10 +66,10 @@ def _threads_for(video: Video) -> int:
 
 
 def _decode_from(
-    video: Video, step_ms: int, from_ms: int, threads: int
+    video: Video, step_ms: int, from_ms: int, frugal: bool
 ) -> Generator[Picture | Span, None, None]:
     with _positioned(video, from_ms) as (demuxer, stream, packets):
-        decoder = _Decoder(video, demuxer, stream, threads)
+        decoder = _Decoder(video, demuxer, stream, frugal)
         last_ms: int | None = None
         damaged = False
         for picture in decoder.run(_from_keyframe(_choose(packets, step_ms), from_ms)):
@@ -108,19 +109,16 @@ def _positioned(video: Video, time_ms: int) -> Iterator[tuple[Demuxer, av.VideoS
 
 def _choose(packets: Iterable[Packet], step_ms: int) -> Iterator[tuple[Packet, bool]]:
     """Each packet, and whether its frame may be the first of its cell."""
-    recent: deque[Packet] = deque(maxlen=16)
-    for packet, coming in with_lookahead(packets):
+    timed = ((p, None if p.time is None or p.data.is_discard else round(p.time)) for p in packets)
+    recent: deque[int | None] = deque(maxlen=16)
+    for (packet, time), coming in with_lookahead(timed):
         wanted = True
         if packet.time is not None:
-            time = round(packet.time)
-            wanted = not any(
-                other.time is not None
-                and time - time % step_ms <= round(other.time) < time
-                and not other.data.is_discard
-                for other in chain(recent, coming)
-            )
+            own = round(packet.time)
+            earlier = range(own - own % step_ms, own)
+            wanted = {*recent, *map(itemgetter(1), coming)}.isdisjoint(earlier)
         yield packet, wanted
-        recent.append(packet)
+        recent.append(time)
 
 
 def _from_keyframe(choices: Iterator[tuple[Packet, bool]], time_ms: int) -> Iterator[tuple[Packet, bool]]:
@@ -143,9 +141,12 @@ def _from_keyframe(choices: Iterator[tuple[Packet, bool]], time_ms: int) -> Iter
 class _Decoder:
     """Gives pictures in the order shown, and None where any are lost or spoilt."""
 
-    def __init__(self, video: Video, demuxer: Demuxer, stream: av.VideoStream, threads: int) -> None:
+    def __init__(self, video: Video, demuxer: Demuxer, stream: av.VideoStream, frugal: bool) -> None:
         self._codec, self._period = stream.codec_context, demuxer.period
-        self._threads = threads
+        self._threads = 1 if frugal else _threads_for(video)
+        if frugal and video.width * video.height >= _BLOCKS_VANISH_FROM:
+            # Only in frames that no other leans on, or the error would grow and look like motion.
+            self._codec.options = {"skip_loop_filter": "noref"}
         self._codec.thread_type, self._codec.thread_count = "AUTO", self._threads
         self._reordered = video.times_by_order
         # Two fields may come as two packets, of which neither can be left out.

@@ -27,14 +27,9 @@ class Frame:
         return np.asarray(cv2.cvtColor(cv2.merge([luma, red, blue]), cv2.COLOR_YCrCb2RGB), np.uint8)
 
 
-def read_frames(
-    video: Video, size: tuple[int, int], *, step_ms: int, start_ms: int = 0, early: bool = False
-) -> Iterator[Frame]:
-    """At most one frame for each cell `time_ms // step_ms`, the same wherever reading starts.
-
-    With `early` they begin at a keyframe before `start_ms`, so that none is decoded in vain.
-    """
-    items = read_with_damage(video, size, step_ms, start_ms, early=early)
+def read_frames(video: Video, size: tuple[int, int], *, step_ms: int, start_ms: int = 0) -> Iterator[Frame]:
+    """At most one frame for each cell `time_ms // step_ms`, the same wherever reading starts."""
+    items = read_with_damage(video, size, step_ms, start_ms)
     return (item for item in items if isinstance(item, Frame))
 
 
@@ -44,8 +39,7 @@ def read_with_damage(
     step_ms: int,
     start_ms: int,
     *,
-    early: bool = False,
-    one_core: bool = False,
+    frugal: bool = False,
 ) -> Generator[Frame | Span, None, None]:
     """The frames, and between them each stretch that cannot be read.
 
@@ -54,8 +48,7 @@ def read_with_damage(
     """
     shrink = Shrinker(video, size)
     shown: Picture | None = None
-    with closing(decode(video, step_ms, start_ms, one_core=one_core)) as items:
-        start_ms = 0 if early else start_ms
+    with closing(decode(video, step_ms, start_ms, frugal=frugal)) as items:
         for item in items:
             if isinstance(item, Span):
                 shown = None

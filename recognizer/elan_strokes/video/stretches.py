@@ -27,9 +27,7 @@ class StretchReader:
         """
         if self._items is None or stretch.start != self._position:
             self.close()
-            self._items = read_with_damage(
-                self._video, self._size, self._step_ms, stretch.start, one_core=True
-            )
+            self._items = read_with_damage(self._video, self._size, self._step_ms, stretch.start, frugal=True)
         self._position = None
         frames = [item for item in self._held if isinstance(item, Frame)]
         damaged = [item for item in self._held if isinstance(item, Span)]

@@ -1,5 +1,4 @@
-"use strict";
-
+// Buttons that copy the text of the element that they name.
 for (const button of document.querySelectorAll("[data-copies]")) {
   button.addEventListener("click", async () => {
     const source = document.getElementById(button.dataset.copies);

@@ -1,209 +1,189 @@
-// The timeline. It paints one column of pixels at a time, so an hour costs little more than a minute.
-const data = JSON.parse(document.getElementById("timeline-data").textContent);
-const canvas = document.getElementById("timeline");
-const readout = document.getElementById("readout");
-const pen = canvas.getContext("2d");
-const [probability, right, left] = [data.probability, data.right, data.left].map((text) =>
-  Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0)));
+// Choosing a result, and going through its proposals: a list, a clip and a timeline that keep in step.
+import { clock, colour } from "../../page_parts/canvases.js";
+import { ClipPlayer, drawHand, unpackClip } from "../../page_parts/clip_player.js";
+import { Timeline } from "../../page_parts/timeline.js";
 
-const MARGIN = 130, AXIS = 24, LANE = 30, CURVE = 72, GAP = 10, OVERVIEW = 18;
-const PROBABILITY_TOP = AXIS + LANE * data.lanes.length + GAP;
-const SPEED_TOP = PROBABILITY_TOP + CURVE + GAP;
-const OVERVIEW_TOP = SPEED_TOP + CURVE + GAP;
-const HEIGHT = OVERVIEW_TOP + OVERVIEW + 1;
-const SHORTEST_MS = Math.min(1000, data.end);
-const TICKS_MS = [0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 10800].map((s) => s * 1000);
+const LANE_HEIGHT = 18;
+const CURVE_HEIGHT = 40;
+const CLOSE_UP_MS = 20_000;
+const NEAR_PIXELS = 6;
 
-const view = { start: 0, length: data.end };
-const colour = (name) => getComputedStyle(canvas).getPropertyValue(`--${name}`);
-const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
-const clock = (ms) => new Date(Math.round(ms)).toISOString().slice(11, 23);
-const sampleAt = (ms) => Math.round((ms - data.first) / data.step);
-const xOf = (ms) => MARGIN + ((ms - view.start) / view.length) * width;
-const timeAt = (x) => view.start + ((x - MARGIN) / width) * view.length;
-let width = 1;
+class Explorer {
+  #data;
+  #part;
+  #timeline;
+  #player;
+  #rows = new Map();
+  #chosen = null;
+  /** Where the pointer is, as a share of the timeline's width, so that it holds when the view changes. */
+  #pointer = null;
 
-function show(start, length) {
-  view.length = clamp(length, SHORTEST_MS, data.end);
-  view.start = clamp(start, 0, data.end - view.length);
-  document.getElementById("range").value = `${clock(view.start)} to ${clock(view.start + view.length)}`;
-  paint();
-}
-
-function zoom(factor, around = view.start + view.length / 2) {
-  const length = clamp(view.length * factor, SHORTEST_MS, data.end);
-  show(around - ((around - view.start) * length) / view.length, length);
-}
-
-function paint() {
-  canvas.style.height = `${HEIGHT}px`;
-  width = Math.max(1, canvas.clientWidth - MARGIN);
-  canvas.width = canvas.clientWidth * devicePixelRatio;
-  canvas.height = HEIGHT * devicePixelRatio;
-  pen.scale(devicePixelRatio, devicePixelRatio);
-  pen.font = "13px system-ui, sans-serif";
-  pen.textBaseline = "middle";
-  data.lanes.forEach((lane, index) => paintRow(lane.name, "", AXIS + LANE * index, LANE - 4));
-  paintRow("Stroke probability", "0 to 100%", PROBABILITY_TOP, CURVE);
-  paintRow("Hand speed", `0 to ${data.fastest}`, SPEED_TOP, CURVE);
-  paintRow("Whole recording", "", OVERVIEW_TOP, OVERVIEW);
-  clipped(MARGIN, 0, width, HEIGHT, () => {
-    paintAxis();
-    data.lanes.forEach((lane, index) => paintLane(lane, AXIS + LANE * index));
-    paintCurve(probability, "proposal", PROBABILITY_TOP, true);
-    paintCurve(left, "left", SPEED_TOP, false);
-    paintCurve(right, "right", SPEED_TOP, false);
-    paintOverview();
-  });
-}
-
-function clipped(x, y, across, down, paintInside) {
-  pen.save();
-  pen.beginPath();
-  pen.rect(x, y, across, down);
-  pen.clip();
-  paintInside();
-  pen.restore();
-}
-
-function paintRow(name, scale, top, height) {
-  pen.fillStyle = colour("wash");
-  pen.fillRect(MARGIN, top, width, height);
-  pen.fillStyle = colour("ink");
-  pen.fillText(name, 0, top + height / 2 - (scale ? 8 : 0), MARGIN - 8);
-  pen.fillStyle = colour("faint");
-  pen.fillText(scale, 0, top + height / 2 + 10);
-}
-
-function paintAxis() {
-  const step = TICKS_MS.find((ms) => (ms / view.length) * width > 90) ?? TICKS_MS.at(-1);
-  for (let ms = Math.ceil(view.start / step) * step; ms < view.start + view.length; ms += step) {
-    pen.fillStyle = colour("rule");
-    pen.fillRect(Math.round(xOf(ms)), 4, 1, SPEED_TOP + CURVE - 4);
-    pen.fillStyle = colour("faint");
-    const text = clock(ms).slice(0, step < 1000 ? 10 : 8), x = xOf(ms) + 5;
-    if (x + pen.measureText(text).width < MARGIN + width) pen.fillText(text, x, 11);
-  }
-}
-
-function paintLane(lane, top) {
-  const [fill, ink] = [colour(lane.colour), lane.colour === "ignored" ? colour("ink") : "#fff"];
-  for (const [start, end, label] of lane.spans) {
-    if (end < view.start || start > view.start + view.length) continue;
-    const x = Math.max(xOf(start), MARGIN);
-    // A hairline keeps strokes that touch apart.
-    const across = Math.max(Math.min(xOf(end), MARGIN + width) - x - 1, 0.7);
-    pen.fillStyle = fill;
-    pen.fillRect(x, top, across, LANE - 4);
-    pen.fillStyle = ink;
-    if (across > 40) clipped(x, top, across - 3, LANE, () => pen.fillText(label, x + 5, top + LANE / 2 - 1));
-  }
-}
-
-// The mean between two times, or between samples the value on the line that joins them. NaN in a gap.
-function levelOf(values, from, to) {
-  if (to - from < data.step) {
-    const place = ((from + to) / 2 - data.first) / data.step, before = Math.floor(place);
-    const [a, b] = [values[before], values[before + 1]];
-    if (a <= data.top && b <= data.top) return a + (b - a) * (place - before);
-  }
-  let sum = 0, count = 0;
-  for (let index = sampleAt(from), last = sampleAt(to); index <= last; index++) {
-    if (values[index] <= data.top) {
-      sum += values[index];
-      count++;
+  constructor(section) {
+    this.#part = (name) => section.querySelector(`.${name}`);
+    this.#data = JSON.parse(section.querySelector("script").textContent);
+    this.#timeline = new Timeline(this.#part("timeline"), { start: 0, end: this.#data.end });
+    const rows = rowsOf(this.#data);
+    this.#timeline.setRows(rows);
+    for (const { name, height } of rows) {
+      const title = Object.assign(document.createElement("div"), { textContent: name });
+      title.style.height = `${height}px`;
+      this.#part("titles").append(title);
     }
+    this.#player = this.#part("player") && new ClipPlayer(this.#part("player"));
+    this.#listen(section);
+    this.#list();
+    const first = this.#ordered()[0];
+    if (first) this.#choose(first, false);
+    this.#tell();
   }
-  return sum / count;
-}
 
-function paintCurve(values, name, top, filled) {
-  pen.fillStyle = pen.strokeStyle = colour(name);
-  pen.globalAlpha = 0.25;
-  pen.beginPath();
-  let joined = false;
-  for (let x = MARGIN; x < MARGIN + width; x++) {
-    const level = levelOf(values, timeAt(x), timeAt(x + 1));
-    const height = ((CURVE - 2) * level) / data.top + 1;
-    if (level >= 0) {
-      pen[joined ? "lineTo" : "moveTo"](x + 0.5, top + CURVE - height);
-      if (filled) pen.fillRect(x, top + CURVE - height, 1, height);
+  #ordered() {
+    const key = this.#part("order")?.value;
+    return [...this.#data.proposals].sort((one, other) => one[key] - other[key] || one.start - other.start);
+  }
+
+  #list() {
+    for (const proposal of this.#data.proposals) {
+      const row = document.createElement("button");
+      for (const text of [clock(proposal.start), proposal.label, `${proposal.percent}%`, proposal.clip ? "▶" : ""]) {
+        row.append(Object.assign(document.createElement("span"), { textContent: text }));
+      }
+      row.onclick = () => this.#choose(proposal);
+      this.#rows.set(proposal, row);
     }
-    joined = level >= 0;
+    this.#sort();
   }
-  pen.globalAlpha = 1;
-  pen.lineJoin = "bevel";
-  pen.stroke();
-}
 
-function paintOverview() {
-  const scale = width / data.end;
-  pen.globalAlpha = 0.55;
-  for (const lane of data.lanes.filter((lane) => lane.colour !== "ignored")) {
-    pen.fillStyle = colour(lane.colour);
-    for (const [start, end] of lane.spans) {
-      pen.fillRect(MARGIN + start * scale, OVERVIEW_TOP + 5, (end - start) * scale, OVERVIEW - 10);
+  #sort() {
+    this.#part("proposals")?.replaceChildren(...this.#ordered().map((proposal) => this.#rows.get(proposal)));
+  }
+
+  #step(by) {
+    const ordered = this.#ordered();
+    const next = ordered[ordered.indexOf(this.#chosen) + by];
+    if (next) this.#choose(next);
+  }
+
+  #choose(proposal, closeUp = true) {
+    this.#rows.get(this.#chosen)?.setAttribute("aria-pressed", false);
+    this.#chosen = proposal;
+    const [row, list] = [this.#rows.get(proposal), this.#part("proposals")];
+    row.setAttribute("aria-pressed", true);
+    list.scrollTop = Math.min(row.offsetTop, Math.max(list.scrollTop, row.offsetTop + row.offsetHeight - list.clientHeight));
+    const { start, end } = this.#timeline.view;
+    if (closeUp && end - start > CLOSE_UP_MS) this.#timeline.show(proposal.start - CLOSE_UP_MS / 2, CLOSE_UP_MS);
+    this.#timeline.mark(proposal);
+    if (this.#player) this.#show(proposal, closeUp);
+  }
+
+  async #show(proposal, playing) {
+    const { clip } = proposal;
+    this.#player.pause();
+    this.#part("no-clip").hidden = Boolean(clip);
+    this.#part("play").disabled = !clip;
+    if (!clip) return;
+    const unpacked = await unpackClip(clip);
+    if (proposal !== this.#chosen) return;
+    this.#player.decorate = (context, time, place) => {
+      const index = clip.frames.findIndex((frame) => frame.time === time);
+      for (const [hand, places] of Object.entries(clip.hands)) if (places[index]) drawHand(context, hand, place(...places[index]));
+      const [[left], [right, bottom]] = [place(0, 0), place(1, 1)];
+      context.fillStyle = colour("proposal");
+      if (time >= proposal.start && time < proposal.end) context.fillRect(left, bottom - 8, right - left, 8);
+    };
+    this.#player.load(unpacked, clip);
+    if (playing) this.#player.play();
+    else this.#player.pause((proposal.start + proposal.end) / 2);
+  }
+
+  /** The one of these at a time or, since an hour's strokes are hairlines, just beside it. */
+  #nearest(spans, time) {
+    const { start, end } = this.#timeline.view;
+    const distance = (span) => Math.max(span.start - time, time - span.end, 0);
+    const near = spans.filter((span) => distance(span) <= (NEAR_PIXELS * (end - start)) / this.#part("timeline").clientWidth);
+    return near.sort((one, other) => distance(one) - distance(other))[0];
+  }
+
+  #tell() {
+    const { start, end } = this.#timeline.view;
+    this.#part("range").value = `${clock(start)} to ${clock(end)}`;
+    let words = this.#chosen ? describe("Chosen proposal", this.#chosen) : "Point at the timeline to read it.";
+    if (this.#pointer !== null) {
+      const time = start + this.#pointer * (end - start);
+      const found = this.#data.lanes.map(({ item, spans }) => [item, this.#nearest(spans, time)]).filter(([, span]) => span);
+      words = [clock(time), ...found.map(([item, span]) => describe(item, span))].join(" · ");
     }
+    this.#part("readout").value = words;
   }
-  pen.globalAlpha = 1;
-  pen.strokeStyle = colour("ink");
-  pen.strokeRect(MARGIN + view.start * scale + 0.5, OVERVIEW_TOP + 0.5, Math.max(view.length * scale - 1, 2), OVERVIEW);
-}
 
-function describe(ms) {
-  const level = probability[sampleAt(ms)];
-  const parts = [clock(ms), level <= data.top ? `probability ${Math.round((100 * level) / data.top)}%` : "no picture"];
-  for (const lane of data.lanes) {
-    const span = lane.spans.find(([start, end]) => start <= ms && ms < end);
-    if (span) parts.push(`${lane.name}: ${clock(span[0])} to ${clock(span[1])} ${span[2]}`);
+  #listen(section) {
+    const timeline = this.#timeline;
+    const length = () => timeline.view.end - timeline.view.start;
+    const pointed = () => (this.#pointer === null ? undefined : timeline.view.start + this.#pointer * length());
+    timeline.onview = () => this.#tell();
+    timeline.onhover = (time) => {
+      this.#pointer = time === null ? null : (time - timeline.view.start) / length();
+      this.#tell();
+    };
+    timeline.onpick = (time) => {
+      const proposal = this.#nearest(this.#data.proposals, time);
+      if (proposal) this.#choose(proposal);
+    };
+    const actions = {
+      ArrowUp: () => this.#step(-1),
+      ArrowDown: () => this.#step(1),
+      ArrowLeft: () => timeline.show(timeline.view.start - length() / 4, length()),
+      ArrowRight: () => timeline.show(timeline.view.start + length() / 4, length()),
+      "+": () => timeline.zoom(2, pointed()),
+      "-": () => timeline.zoom(0.5, pointed()),
+      Home: () => timeline.show(0, this.#data.end),
+    };
+    for (const button of section.querySelectorAll("[data-key]")) button.onclick = actions[button.dataset.key];
+    section.addEventListener("keydown", (event) => {
+      if (!actions[event.key] || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("select")) return;
+      event.preventDefault();
+      actions[event.key]();
+    });
+    this.#part("order")?.addEventListener("change", () => {
+      this.#sort();
+      this.#choose(this.#ordered()[0]);
+    });
+    if (!this.#player) return;
+    const play = this.#part("play");
+    play.onclick = () => (this.#player.playing ? this.#player.pause() : this.#player.play());
+    this.#player.onchange = () => play.setAttribute("aria-pressed", this.#player.playing);
   }
-  return parts.join(" · ");
 }
 
-let drag = null;
-canvas.addEventListener("pointerdown", (event) => {
-  if (event.button !== 0 || event.offsetX < MARGIN) return;
-  drag = { time: timeAt(event.offsetX), inOverview: event.offsetY >= OVERVIEW_TOP };
-  canvas.setPointerCapture(event.pointerId);
-  follow(event);
-});
-canvas.addEventListener("pointermove", follow);
-canvas.addEventListener("lostpointercapture", () => (drag = null));
-canvas.addEventListener("pointerleave", () => (readout.textContent = ""));
-
-function follow(event) {
-  const share = (event.offsetX - MARGIN) / width;
-  if (drag?.inOverview) show(share * data.end - view.length / 2, view.length);
-  else if (drag) show(drag.time - share * view.length, view.length);
-  const onPlot = share >= 0 && share <= 1 && event.offsetY < OVERVIEW_TOP;
-  readout.textContent = onPlot ? describe(timeAt(event.offsetX)) : "";
+function describe(item, { start, end, label, percent }) {
+  const words = `${item} ${clock(start)} to ${clock(end)}${label ? ` “${label}”` : ""}`;
+  return percent === undefined ? words : `${words}, confidence ${percent}%`;
 }
 
-canvas.addEventListener("dblclick", (event) => zoom(1 / 3, timeAt(Math.max(event.offsetX, MARGIN))));
-canvas.addEventListener("wheel", (event) => {
-  // Browsers report a pinch as the wheel with Ctrl. The plain wheel is left to scroll the page.
-  if (event.ctrlKey || event.metaKey) {
-    zoom(Math.exp(clamp(event.deltaY, -40, 40) / 100), timeAt(Math.max(event.offsetX, MARGIN)));
-  } else if (Math.abs(event.deltaX) > Math.abs(event.deltaY)) {
-    show(view.start + (event.deltaX / width) * view.length, view.length);
-  } else return;
-  event.preventDefault();
-}, { passive: false });
-
-const KEYS = {
-  "+": () => zoom(0.5),
-  "-": () => zoom(2),
-  ArrowLeft: () => show(view.start - view.length / 4, view.length),
-  ArrowRight: () => show(view.start + view.length / 4, view.length),
-  Home: () => show(0, data.end),
-};
-canvas.addEventListener("keydown", (event) => {
-  if (!KEYS[event.key] || event.ctrlKey || event.metaKey || event.altKey) return;
-  event.preventDefault();
-  KEYS[event.key]();
-});
-for (const [id, key] of [["zoom-in", "+"], ["zoom-out", "-"], ["zoom-all", "Home"]]) {
-  document.getElementById(id).addEventListener("click", KEYS[key]);
+function rowsOf(data) {
+  const curve = (name, tint) => {
+    const values = Array.from(atob(data[name]), (letter) => letter.charCodeAt(0)).map((level) => (level > data.top ? null : level));
+    return { start: data.first, step: data.step, values, top: data.top, colour: tint };
+  };
+  const lanes = data.lanes.map((lane) => ({
+    name: lane.name,
+    height: LANE_HEIGHT,
+    spans: lane.spans.map((span) => ({ ...span, colour: lane.colour, inset: 1, opacity: 0.25 + (span.percent ?? 100) / 133 })),
+  }));
+  return [
+    ...lanes,
+    { name: "Evidence for a stroke", height: CURVE_HEIGHT, curves: [curve("probability", "proposal")] },
+    { name: "Hand speed", height: CURVE_HEIGHT, curves: [curve("left", "left"), curve("right", "right")] },
+  ];
 }
-addEventListener("resize", paint);
-show(0, data.end);
+
+const results = [...document.querySelectorAll(".result")];
+const tabs = [...document.querySelectorAll(".tabs button")];
+for (const result of results) new Explorer(result.querySelector(".explorer"));
+
+function showResult(chosen) {
+  results.forEach((result, index) => result.classList.toggle("away", index !== chosen));
+  tabs.forEach((tab, index) => tab.setAttribute("aria-pressed", index === chosen));
+}
+tabs.forEach((tab, index) => (tab.onclick = () => showResult(index)));
+showResult(0);
