@@ -181,7 +181,9 @@ def test_requests_that_the_real_elan_sent(shared, host, clip, tmp_path, capture)
     """They were sent to another recognizer on another computer, so its ids and folders become ours."""
     request = (shared / f"elan/captures/{capture}.stdin.xml").read_bytes()
     request = request.replace(b'"examples"', b'"training_tier"').replace(b'"out"', b'"output_tier"')
-    request = request.replace(b"/data/", f"{tmp_path.as_posix()}/data/".encode())
+    request = request.replace(b"/data/", f"{tmp_path.as_posix()}/data/".encode()).replace(
+        b'"hand"', b'"side"'
+    )
     if os.name == "nt":
         request = request.replace(b"&quot;", b"")
     if capture.startswith("6.4"):
