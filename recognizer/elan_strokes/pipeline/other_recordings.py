@@ -1,10 +1,10 @@
 """The annotated recordings that `learn_from` names."""
 
 import filecmp
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 
@@ -33,8 +33,53 @@ _BEFORE, _AFTER = 100, 7
 """Samples kept around the examples. After the last, the annotator may simply have stopped."""
 
 
-def find_other_tiers(inputs: Inputs, warnings: list[str]) -> list[AnnotatedTier]:
-    """The tiers that `learn_from` names, but for those of this very recording."""
+class OtherRecordings:
+    """Remembers what it has read, so that the documents of a batch need not each read the whole corpus."""
+
+    def __init__(self) -> None:
+        self._found: dict[Hashable, tuple[list[AnnotatedTier], list[str]]] = {}
+        self._prepared: dict[Hashable, OtherRecording] = {}
+
+    def tiers_for(self, inputs: Inputs, warnings: list[str]) -> list[AnnotatedTier]:
+        """The tiers that `learn_from` names, but for those of this very recording."""
+        if not inputs.settings.learn_from:
+            return []
+        key = inputs.settings, inputs.keypoints_pattern
+        if key not in self._found:
+            self._found[key] = _find(inputs)
+        found, problems = self._found[key]
+        warnings += problems
+        others = (tier for tier in found if not _is_of(tier, inputs.media, inputs.examples.strokes))
+        tiers = list(islice(others, _MOST_TIERS))
+        if not tiers:
+            warnings.append(
+                "learn_from holds no usable tier of another recording, so nothing was learnt from it."
+            )
+        if any(others):
+            warnings.append(
+                f"learn_from holds {len(found)} tiers. The {_MOST_TIERS} with most strokes were used."
+            )
+        return tiers
+
+    def prepare(
+        self, tiers: Sequence[AnnotatedTier], method: Method, warnings: list[str], progress: Progress
+    ) -> tuple[OtherRecording, ...]:
+        others, plain = [], Method(Settings(frame_rate=method.settings.frame_rate))
+        for index, tier in enumerate(tiers):
+            part = part_of(progress, index / len(tiers), (index + 1) / len(tiers))
+            key = tier.name, tier.media, tier.examples.kept, len(tiers), plain.settings
+            try:
+                if key not in self._prepared:
+                    step = named(part, f"Learning from {tier.media.path.name}")
+                    self._prepared[key] = _prepare(tier, plain, len(tiers), step)
+                others.append(self._prepared[key])
+            except StrokesError as error:
+                warnings.append(f"Not learnt from {tier.name}: {error}")
+        return tuple(others)
+
+
+def _find(inputs: Inputs) -> tuple[list[AnnotatedTier], list[str]]:
+    """Those with most strokes first, and why others were left out."""
 
     def locate(document: Document, strokes: Sequence[Span]) -> tuple[Media, MediaOffset | None]:
         # Like learns best from like, so a run on keypoints takes the others' keypoints where it finds them.
@@ -42,34 +87,9 @@ def find_other_tiers(inputs: Inputs, warnings: list[str]) -> list[AnnotatedTier]
         keypoints = pattern and (next(keypoints_like(pattern, document), None) or linked_keypoints(document))
         return locate_media(document, strokes, partial(fit_of_examples, method=Method()), keypoints=keypoints)
 
-    if not inputs.settings.learn_from:
-        return []
-    found = annotated_tiers(inputs.settings, locate, warnings.append)
-    tiers = [tier for tier in found if not _is_of(tier, inputs.media, inputs.examples.strokes)]
-    if not tiers:
-        warnings.append(
-            "learn_from holds no usable tier of another recording, so nothing was learnt from it."
-        )
-    if len(tiers) > _MOST_TIERS:
-        warnings.append(
-            f"learn_from holds {len(tiers)} tiers. The {_MOST_TIERS} with most strokes were used."
-        )
-    return sorted(tiers, key=lambda tier: -len(tier.examples.strokes))[:_MOST_TIERS]
-
-
-def prepare_others(
-    tiers: Sequence[AnnotatedTier], method: Method, warnings: list[str], progress: Progress
-) -> tuple[OtherRecording, ...]:
-    others, plain = [], Method(Settings(frame_rate=method.settings.frame_rate))
-    for index, tier in enumerate(tiers):
-        part = part_of(progress, index / len(tiers), (index + 1) / len(tiers))
-        try:
-            others.append(
-                _prepare(tier, plain, len(tiers), named(part, f"Learning from {tier.media.path.name}"))
-            )
-        except StrokesError as error:
-            warnings.append(f"Not learnt from {tier.name}: {error}")
-    return tuple(others)
+    problems: list[str] = []
+    found = annotated_tiers(inputs.settings, locate, problems.append)
+    return sorted(found, key=lambda tier: -len(tier.examples.strokes)), problems
 
 
 def _prepare(tier: AnnotatedTier, method: Method, among: int, progress: Progress) -> OtherRecording:

@@ -9,7 +9,7 @@ from elan_strokes.core.progress import Progress, part_of, silent
 from elan_strokes.core.timeline import Span, shift
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
-from elan_strokes.pipeline.other_recordings import find_other_tiers, prepare_others
+from elan_strokes.pipeline.other_recordings import OtherRecordings
 from elan_strokes.pipeline.recording import NO_OFFSET, OtherRecording, Recording
 from elan_strokes.pipeline.sources import open_source
 from elan_strokes.pipeline.timing import FEWEST_TO_DOUBT, check_within, settle_offset, stated_offset
@@ -21,7 +21,10 @@ class Preparation:
     Whatever can be refused is refused at once. Spans are annotation time. Any thread may ask it anything.
     """
 
-    def __init__(self, inputs: Inputs, method: Method, first: Iterable[Span] = ()) -> None:
+    def __init__(
+        self, inputs: Inputs, method: Method, first: Iterable[Span] = (), known: OtherRecordings | None = None
+    ) -> None:
+        self._known = known or OtherRecordings()
         self._method, self._strokes = method, inputs.examples.strokes
         self._warnings: list[str] = []
         self._stated = stated_offset(inputs.settings, inputs.linked, self._warnings)
@@ -29,7 +32,7 @@ class Preparation:
         method.check(inputs.examples)
         self._tracking = open_source(inputs.media, method, self._in_file(first))
         check_within(self._tracking, self._strokes, self._stated)
-        self._other_tiers = find_other_tiers(inputs, self._warnings)
+        self._other_tiers = self._known.tiers_for(inputs, self._warnings)
         self._others: tuple[OtherRecording, ...] | None = None
         self._complete: Recording | None = None
         self._lock = threading.Lock()
@@ -68,7 +71,7 @@ class Preparation:
         self._tracking.wait(None if spans is None else self._in_file(spans), part_of(progress, 0, own_share))
         with self._lock:
             if self._others is None:
-                self._others = prepare_others(
+                self._others = self._known.prepare(
                     self._other_tiers, self._method, self._warnings, part_of(progress, own_share, 1)
                 )
 
@@ -94,8 +97,10 @@ class Preparation:
         return shift(spans, self._offset.milliseconds)
 
 
-def prepare(inputs: Inputs, method: Method, progress: Progress = silent) -> Recording:
-    """Track the whole video, and those that `learn_from` names."""
-    with Preparation(inputs, method) as preparation:
+def prepare(
+    inputs: Inputs, method: Method, progress: Progress = silent, known: OtherRecordings | None = None
+) -> Recording:
+    """Track the whole video, and those that `learn_from` names. A series of runs shares what is `known`."""
+    with Preparation(inputs, method, known=known) as preparation:
         preparation.wait(None, progress)
         return preparation.recording()

@@ -99,7 +99,9 @@ def _draw_hand(picture: Pixels, path: Array, name: str, colour: Colour, radius: 
     x, y = path[-1].tolist()
     cv2.polylines(picture, [np.ascontiguousarray(path)], False, colour, 2, cv2.LINE_AA)
     for ring, thickness in ((INK, 5), (colour, 3)):
-        cv2.circle(picture, (x, y), radius, ring, thickness, cv2.LINE_AA)
+        cv2.circle(
+            picture, (x, y), radius, ring, thickness
+        )  # smoothing it would take longer than all the rest
     # Each name hangs outwards, so that both can be read when the hands meet.
     tag(picture, name, x + (-32 if name == "right" else 32), y + radius + 18, colour)
 

@@ -1,7 +1,9 @@
 """A copy of the video with the tracks drawn on it, and a strip of the strokes below."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import av
@@ -17,12 +19,14 @@ from elan_strokes.pipeline.detection import Detection
 from elan_strokes.pipeline.proposing import Result
 from elan_strokes.report.drawing import COLOURS, INK, WHITE, canvas, draw_people, tag
 from elan_strokes.tracking.tracks import STEP_MS, Tracks
-from elan_strokes.video.frames import read_frames
+from elan_strokes.video.decoder import cores
+from elan_strokes.video.frames import Frame, read_frames
+from elan_strokes.video.packets import with_lookahead
 from elan_strokes.video.pictures import Pixels
-from elan_strokes.video.source import no_pictures, open_video
+from elan_strokes.video.source import open_video
 
-_PIXELS = 640 * 360
-_WITHOUT_VIDEO = (360, 640, 3)
+_USUAL_SIZE = (640, 360)
+_PIXELS = math.prod(_USUAL_SIZE)
 _HEADING, _LANE = 28, 44
 """Heights in the strip, which has a lane for each result."""
 _REACH_MS = 4000
@@ -44,41 +48,43 @@ def write_overlay(
     """Write a silent MP4 that keeps the recording's times, so that ELAN can link it at the same offset."""
     check_overlay(Path(path), detection.video, overwrite=overwrite)
     tracks, subjects = detection.recording.tracks, [result.subject for result in detection.results]
+
+    def draw(sample: int, frame: Frame) -> av.VideoFrame:
+        picture, now = canvas(frame, _PIXELS), sample * STEP_MS - detection.offset.milliseconds
+        draw_people(picture, tracks, sample, subjects)
+        whole = np.vstack([picture, _strip(detection.results, now, picture.shape[1])])
+        planes = np.asarray(cv2.cvtColor(whole, cv2.COLOR_RGB2YUV_I420), np.uint8)
+        return av.VideoFrame.from_numpy_buffer(planes, "yuv420p")
+
     with (
         replacing(Path(path)) as temporary,
         temporary.open("wb") as file,
         av.open(file, "w", format="mp4") as container,
+        ThreadPoolExecutor(cores()) as pool,
     ):
         stream = container.add_stream("libx264", 1000 // STEP_MS, _ENCODING)
         assert isinstance(stream, av.VideoStream)
-        stream.codec_context.thread_type = "FRAME"  # so that encoding goes on while the next is drawn
-        for sample, picture in enumerate(_steady_pictures(detection.video, tracks)):
-            now = sample * STEP_MS - detection.offset.milliseconds
-            strip = _strip(detection.results, now, picture.shape[1])
-            whole = np.vstack([picture, strip])
-            draw_people(whole[: len(picture)], tracks, sample, subjects)
+        stream.codec_context.thread_type = "FRAME"  # so that decoding, drawing and encoding all overlap
+        drawings = (pool.submit(draw, *each) for each in enumerate(_steady_frames(detection.video, tracks)))
+        for sample, (drawing, _) in enumerate(with_lookahead(drawings)):
+            image = drawing.result()
             if not sample:
-                stream.height, stream.width = whole.shape[:2]
-            planes = np.asarray(cv2.cvtColor(whole, cv2.COLOR_RGB2YUV_I420), np.uint8)
-            container.mux(stream.encode(av.VideoFrame.from_ndarray(planes, "yuv420p")))
+                stream.width, stream.height = image.width, image.height
+            container.mux(stream.encode(image))
             progress(sample / len(tracks), "Drawing the overlay video")
         container.mux(stream.encode(None))
 
 
-def _steady_pictures(path: Path | None, tracks: Tracks) -> Iterator[Pixels]:
-    """One for each sample of the tracks, black where there is no video to show."""
-    if path is None:
-        yield from [np.zeros(_WITHOUT_VIDEO, np.uint8)] * len(tracks)
-        return
-    video = open_video(path)
-    frames = read_frames(video, video.size_within(_PIXELS), step_ms=STEP_MS)
-    coming = next(frames, None)
-    if coming is None:
-        raise no_pictures(path)
-    shown = black = np.zeros_like(canvas(coming, _PIXELS))
+def _steady_frames(path: Path | None, tracks: Tracks) -> Iterator[Frame]:
+    """One frame for each sample of the tracks, black where there is no video to show."""
+    video = open_video(path) if path else None
+    width, height = size = video.size_within(_PIXELS) if video else _USUAL_SIZE
+    black = Frame(0, np.tile(np.array([0, 128, 128], np.uint8)[:, None, None], (1, height, width)))
+    frames = read_frames(video, size, step_ms=STEP_MS) if video else iter(())
+    shown, coming = black, next(frames, None)
     for sample, visible in enumerate(tracks.visible):
         while coming and coming.time_ms // STEP_MS <= sample:
-            shown, coming = canvas(coming, _PIXELS), next(frames, None)
+            shown, coming = coming, next(frames, None)
         yield shown if visible else black
 
 
