@@ -132,6 +132,14 @@ def test_a_killed_run_leaves_no_worker_and_is_resumed(videos, monkeypatch):
     assert resumed["rows"].tolist() == measured(video, Summer()).arrays["rows"].tolist()
 
 
+def test_a_core_is_left_free_while_nobody_waits(videos, monkeypatch):
+    monkeypatch.setenv("ELAN_STROKES_THREADS", "2")
+    with Measuring(videos["spliced"], Summer()) as measuring:
+        while measuring.share < 1:
+            time.sleep(0.05)
+    assert set(measuring.so_far().arrays["process"]) == {os.getpid()}
+
+
 def test_a_worker_that_dies_ends_the_run_with_a_reason(videos, monkeypatch):
     monkeypatch.setenv("ELAN_STROKES_THREADS", "2")
     with pytest.raises(StrokesError, match="ran out of memory"):
@@ -168,4 +176,4 @@ def test_workers_share_all_chunks_with_few_jumps(workers):
     assert sorted(chunk for own in taken for chunk in own) == list(range(360))
     assert taken[0][:20] == list(range(20))
     assert sum(np.count_nonzero(np.diff(own) != 1) for own in taken) <= 4 * workers
-    assert schedule.take(0) is None
+    assert not schedule

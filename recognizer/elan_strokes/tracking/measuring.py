@@ -18,6 +18,7 @@ from elan_strokes.tracking.schedule import Schedule
 from elan_strokes.video.source import Video, no_pictures
 
 _FOLLOWING, _RECOGNISING = "Following the hands", "Recognising the video"
+_SPARE_WORKER = 1  # the first is always at work
 _REPORT_SECONDS = 0.1
 _PATIENCE_SECONDS = 3
 """How long stopping waits for a thread. One that is passing through a large file ends later by itself."""
@@ -31,7 +32,8 @@ class Measuring:
     """Works from entering a `with` block until it is done or the block ends. Any thread may ask it anything.
 
     Spans are positions in the video file. The chunks of `first` are tracked first, and with `only_first`
-    no others. What was finished stays in the cache.
+    no others. What was finished stays in the cache. While nobody waits for it, one of several cores is left
+    to whatever the user is doing meanwhile.
     """
 
     def __init__(
@@ -46,6 +48,8 @@ class Measuring:
         """The share of each chunk in work that has been read."""
         self._whole: Measurements | None = None
         self._step = _RECOGNISING
+        self._awaited: list[Callable[[], bool]] = []
+        """For each thread that waits, whether what it waits for is there."""
         self._error: BaseException | None = None
         self._changed, self._stopping = threading.Condition(), threading.Event()
         self._thread = threading.Thread(target=self._guarded, args=(self._run,), daemon=True)
@@ -94,17 +98,24 @@ class Measuring:
                 return self.finished
             return needed <= self._done.keys() and any(chunk.arrays for chunk in self._done.values())
 
-        while True:
+        with self._changed:
+            self._awaited.append(ready)
+            self._changed.notify_all()
+        try:
+            while True:
+                with self._changed:
+                    self._changed.wait_for(lambda: ready() or self._error, _REPORT_SECONDS)
+                    if ready():
+                        break
+                    if isinstance(self._error, _Stopped):
+                        raise StrokesError("Tracking was stopped: start again to go on from there.")
+                    if self._error:
+                        raise self._error
+                    share = len(needed & self._done.keys()) / len(needed) if needed else self.share
+                progress(share, self._step)
+        finally:
             with self._changed:
-                self._changed.wait_for(lambda: ready() or self._error, _REPORT_SECONDS)
-                if ready():
-                    break
-                if isinstance(self._error, _Stopped):
-                    raise StrokesError("Tracking was stopped: start again to go on from there.")
-                if self._error:
-                    raise self._error
-                share = len(needed & self._done.keys()) / len(needed) if needed else self.share
-            progress(share, self._step)
+                self._awaited.remove(ready)
         progress(1, _FOLLOWING)
 
     def so_far(self) -> Measurements:
@@ -162,20 +173,33 @@ class Measuring:
         self._check_stop()
 
     def _work(self, number: int, kind: type[Worker], entry: Entry) -> None:
-        with closing(kind(self._video, self._tracker)) as worker:
-            while True:
-                self._check_stop()
-                with self._changed:
-                    index = self._schedule.take(number)
-                    if index is None:
-                        return
-                    self._begun[index] = 0
-                chunk = worker.track(self._chunks[index], partial(self._reached, index))
-                entry.save_chunk(index, chunk)
-                with self._changed:
-                    self._done[index] = chunk
-                    del self._begun[index]
-                    self._changed.notify_all()
+        def is_wanted() -> bool:
+            return number != _SPARE_WORKER or not all(ready() for ready in self._awaited)
+
+        while self._schedule:
+            with self._changed:
+                self._schedule.leave(number)
+                self._changed.wait_for(lambda: is_wanted() or not self._schedule or self._error)
+            self._check_stop()
+            if not self._schedule:
+                return
+            with closing(kind(self._video, self._tracker)) as worker:
+                while (index := self._take(number, is_wanted)) is not None:
+                    chunk = worker.track(self._chunks[index], partial(self._reached, index))
+                    entry.save_chunk(index, chunk)
+                    with self._changed:
+                        self._done[index] = chunk
+                        del self._begun[index]
+                        self._changed.notify_all()
+
+    def _take(self, number: int, is_wanted: Callable[[], bool]) -> int | None:
+        self._check_stop()
+        with self._changed:
+            if not (self._schedule and is_wanted()):
+                return None
+            index = self._schedule.take(number)
+            self._begun[index] = 0
+            return index
 
     def _reached(self, index: int, time_ms: int) -> None:
         self._check_stop()

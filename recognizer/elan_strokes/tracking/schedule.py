@@ -20,11 +20,15 @@ class Schedule:
         """Put these before all others, in this order."""
         self._preferred = [*chunks, *self._preferred]
 
-    def take(self, worker: int) -> int | None:
-        """None when nothing is left."""
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def leave(self, worker: int) -> None:
+        """The worker pauses, so others may have the chunks ahead of it."""
+        self._latest.pop(worker, None)
+
+    def take(self, worker: int) -> int:
         latest = self._latest.pop(worker, None)
-        if not self._waiting:
-            return None
         self._latest[worker] = chunk = self._choose(latest)
         self._waiting.remove(chunk)
         return chunk
