@@ -134,7 +134,7 @@ def _possible_headers(rows: list[_Row]) -> Iterator[_Header]:
         points, names = {}, []
         for individual, own in columns.items():
             own = [(name, axes) for name, axes in own if {"x", "y"} <= set(axes)]
-            names += [name for name, _ in own]
+            names += [name for name, _ in own if name]
             for name, index in our_names([name for name, _ in own]).items():
                 points[individual, name] = {axis: at for axis, at in own[index][1].items() if axis != "z"}
         yield _Header(line, headings, points, list(dict.fromkeys(names)))
