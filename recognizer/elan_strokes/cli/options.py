@@ -126,8 +126,6 @@ def worker_options(command: Command) -> Command:
 def echo_run(detection: "Detection") -> None:
     if detection.video:
         click.echo(f"Video: {detection.video}")
-    if detection.recording.from_keypoints:
-        click.echo(f"Keypoints: {detection.recording.path}")
     for sentence in detection.summary:
         click.echo(sentence)
     for warning in detection.warnings:

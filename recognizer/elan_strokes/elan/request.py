@@ -58,7 +58,7 @@ class Request:
         if self.garbled:
             raise StrokesError(f"An old ELAN sent the wrong encoding: {_OLD_ELAN}.")
         if not self.recording:
-            raise StrokesError("No video was given: link one, or choose Keypoints under Advanced Parameters.")
+            raise StrokesError("No video was given: link one, or choose Keypoints under Advanced.")
         for name, file in FILES.items():
             path = self.path(name)
             if file.required and not path:

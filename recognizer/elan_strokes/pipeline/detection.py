@@ -52,11 +52,11 @@ class Detection:
 
     @property
     def summary(self) -> tuple[str, ...]:
-        if len(self.results) == 1:
-            return self.results[0].summary
+        # ELAN silently drops a file that has moved, so users must see whether their keypoints were taken.
+        source = [f"The movement was read from {self.recording.path.name}."] * self.recording.from_keypoints
         shared = [s for s in self.results[0].summary if all(s in result.summary for result in self.results)]
         own = (f"{r.tiers[0].name}: {s}" for r in self.results for s in r.summary if s not in shared)
-        return (*shared, *own)
+        return (*source, *shared, *own)
 
     @property
     def warnings(self) -> tuple[str, ...]:
