@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from elan_strokes.core.errors import StrokesError
+from elan_strokes.documents.keypoint_names import pattern_of
 from elan_strokes.keypoints.formats import is_keypoints, read_keypoints
 from elan_strokes.keypoints.points import our_names
 
@@ -51,6 +52,17 @@ def test_tables_of_named_points(tmp_path, form, encoding):
     assert found.in_frames == ("coords" in header)
     assert found.times == pytest.approx(FRAMES if found.in_frames else MILLISECONDS)
     assert [person["right_wrist"].tolist() for person in found.people] == [WRIST]
+
+
+def test_examples_that_say_where_the_hand_was_are_no_keypoints(tmp_path):
+    assert not is_keypoints(saved(tmp_path, "start_ms,end_ms,right_hand_x,right_hand_y\n0,400,1,1"))
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"), [("a_hands.csv", "*_hands.csv"), ("data_a.csv", "data_*.csv"), ("x.pose", "*.pose")]
+)
+def test_how_other_recordings_keypoints_would_be_called(tmp_path, name, pattern):
+    assert pattern_of(tmp_path / name, tmp_path / "a.eaf") == tmp_path / pattern
 
 
 def test_names_of_points():

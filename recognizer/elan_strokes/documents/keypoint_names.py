@@ -20,5 +20,8 @@ def keypoints_like(pattern: Path, file: Document | Table) -> Iterator[Path]:
 
 def pattern_of(keypoints: Path, *namesakes: Path | None) -> Path:
     """How others' keypoints would be called: `*_body.csv`, if those of `talk` are `talk_body.csv`."""
-    stems = [path.stem for path in (*namesakes, keypoints) if path and path.stem in keypoints.name]
-    return keypoints.absolute().with_name(keypoints.name.replace(stems[0], ITS_NAME, 1))
+    stems = [path.stem for path in (*namesakes, keypoints) if path and path.stem in keypoints.stem]
+    # Tools put the name first. Elsewhere, a short one may also occur by chance, as `a` does in `data_a`.
+    cut = keypoints.stem.partition if keypoints.name.startswith(stems[0]) else keypoints.stem.rpartition
+    before, _, after = cut(stems[0])
+    return keypoints.absolute().with_name(f"{before}{ITS_NAME}{after}{keypoints.suffix}")

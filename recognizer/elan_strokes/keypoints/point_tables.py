@@ -15,7 +15,7 @@ from elan_strokes.annotations.labels import listed
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.documents.cells import encoding_of
-from elan_strokes.documents.headings import plain, unit_of
+from elan_strokes.documents.headings import plain, starts_and_ends, unit_of
 from elan_strokes.documents.units import CLOCK, values
 from elan_strokes.keypoints.points import Keypoints, Points, has_hands, our_names, where_found
 
@@ -45,8 +45,9 @@ class _Header:
 
 
 def is_point_table(path: Path) -> bool:
-    with suppress(OSError, StrokesError), _opened(path):
-        return True
+    """A table of annotations is none, even if it says where the hands were."""
+    with suppress(OSError, StrokesError), _opened(path) as (header, _):
+        return not all(starts_and_ends(header.headings))
     return False
 
 

@@ -11,14 +11,14 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.timeline import MediaOffset, Span, clock
 from elan_strokes.keypoints.formats import read_keypoints
-from elan_strokes.keypoints.points import Keypoints
+from elan_strokes.keypoints.points import Keypoints, Points
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.tracking.keypoint_tracks import tracks_from_keypoints
 from elan_strokes.video.frame_times import times_of_frames
 from elan_strokes.video.source import MAX_HOURS, Video, open_video
 
-_SHAPE = 4 / 3
+_SHAPE, _MARGIN = 4 / 3, 1.2
 _LENGTHS_DIFFER = 0.1
 """Keypoints whose length is further than this share from the video's are of another video or rate."""
 
@@ -34,8 +34,7 @@ class KeypointSource:
         keypoints = read_keypoints(path, rows_are_frames=rate is not None)
         video = open_video(video_path) if video_path else None
         times = _milliseconds(keypoints, path, video_path, rate)
-        scale, size = _placing(keypoints, video)
-        people = [{name: xy * scale for name, xy in points.items()} for points in keypoints.people]
+        people, size = _placed(keypoints, video)
         self.path, self._video, self._size = path, video, size
         self._tracks = tracks_from_keypoints(
             times, people, (size[0] * (video.pixel_aspect if video else 1), size[1])
@@ -91,8 +90,8 @@ def _milliseconds(keypoints: Keypoints, path: Path, video: Path | None, rate: fl
     return times
 
 
-def _placing(keypoints: Keypoints, video: Video | None) -> tuple[Array, tuple[float, float]]:
-    """What turns the coordinates into square pixels, and the picture's size in stored pixels."""
+def _placed(keypoints: Keypoints, video: Video | None) -> tuple[list[Points], tuple[float, float]]:
+    """The people in square pixels, and the picture's size in stored pixels."""
     places = np.concatenate(
         [np.empty((0, 2)), *(xy for points in keypoints.people for xy in points.values())]
     )
@@ -100,11 +99,14 @@ def _placing(keypoints: Keypoints, video: Video | None) -> tuple[Array, tuple[fl
     low, high = np.quantile(places, (0.05, 0.95), axis=0) if len(places) else np.ones((2, 2))
     # MediaPipe gives fractions of the width and the height, which pass 1 where a hand leaves the picture.
     size = (1, 1) if low.min() >= 0 and high.max() <= 2 else keypoints.picture_size
-    if video is None:
+    corner, scale = np.zeros(2), np.ones(2)
+    if video:
+        picture: tuple[float, float] = (video.width, video.height)
+        scale = np.divide(picture, size or picture) * (video.pixel_aspect, 1)
+    else:
         # Any picture will do that holds them all, so it gets the shape in which they are sketched.
-        extent = size or 1.2 * np.maximum(abs(low), abs(high)).clip(min=1e-3)
+        corner = corner if size else _MARGIN * low.clip(max=0)
+        extent = size or (_MARGIN * (high - corner)).clip(min=1e-3)
         height = float(max(extent[0] / _SHAPE, extent[1]))
-        return np.ones(2), (_SHAPE * height, height)
-    width, height = video.width, video.height
-    scale = np.divide((width, height), size or (width, height)) * (video.pixel_aspect, 1)
-    return scale, (width, height)
+        picture = (_SHAPE * height, height)
+    return [{name: (xy - corner) * scale for name, xy in each.items()} for each in keypoints.people], picture
