@@ -8,6 +8,7 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.results import Curves, Stroke
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Span
+from elan_strokes.documents.recognizer_tiers import read_tier
 from elan_strokes.documents.stroke_table import STROKE_COLUMNS, curves_csv, stroke_row, write_table
 from elan_strokes.documents.tables import Table
 
@@ -213,3 +214,17 @@ def test_a_label_like_a_time_stays_a_label(tmp_path):
     assert table(tmp_path, "RH||1.0|1.5|0.5|1s\nRH||2.0|2.5|0.5|3s").annotations()[1] == Span(
         2000, 2500, "3s"
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "rows"),
+    [
+        ("two-subjects.csv", "Subject=A"),
+        ("two-recordings.tsv", "Observation id=o1"),
+        ("two-models.csv", "model=CNN"),
+        *((name, "") for name in ("praat-table.txt", "boris.tsv", "spudnig.csv", "one-line.xml")),
+    ],
+)
+def test_other_tools_files_as_elan_passes_them_on(shared, name, rows):
+    examples = read_examples(read_tier(shared / "faults" / name, Settings(table_rows=rows)))
+    assert len(examples.strokes) == len(examples.kept) == 8

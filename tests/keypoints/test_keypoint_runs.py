@@ -52,7 +52,8 @@ def test_a_missing_videos_offset_holds_and_the_copy_links_the_keypoints(tmp_path
     write_document(tmp_path / "talk.eaf", tmp_path / "gone.mp4", EXAMPLES, 2000)
     first = detect_file("talk.eaf", "found.eaf", training_tier="strokes", keypoints=path)
     assert (first.offset.milliseconds, found_share(first) > 0.9) == (2000, True)
-    assert detect_file("found.eaf", training_tier="strokes").strokes == first.strokes
+    again = detect_file("found.eaf", training_tier="strokes")
+    assert (again.recording.path, again.tiers[0].spans) == (path, first.tiers[0].spans)
     assert "keypoints that another program had estimated" in first.results[0].methods
 
 
@@ -64,7 +65,7 @@ def test_keypoints_alone_give_a_document_and_a_report(tmp_path):
     proposals = document.annotations(document.tier_names[0])
     assert proposals and all(map(Cover(STROKES).overlap, proposals))
     assert "frames" not in run("report", "talk.eaf", "-o", "report.html").split("Wrote")[1]
-    assert "keypoints, without a video" in (tmp_path / "report.html").read_text("utf-8")
+    assert "talk.csv" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_without_a_video_the_review_page_gets_a_sketch(tmp_path):

@@ -20,8 +20,9 @@ def keypoints_like(pattern: Path, file: Document | Table) -> Iterator[Path]:
 
 def pattern_of(keypoints: Path, *namesakes: Path | None) -> Path:
     """How others' keypoints would be called: `*_body.csv`, if those of `talk` are `talk_body.csv`."""
+    keypoints = keypoints.resolve() if keypoints.is_dir() else keypoints.absolute()
     stems = [path.stem for path in (*namesakes, keypoints) if path and path.stem in keypoints.stem]
     # Tools put the name first. Elsewhere, a short one may also occur by chance, as `a` does in `data_a`.
     cut = keypoints.stem.partition if keypoints.name.startswith(stems[0]) else keypoints.stem.rpartition
     before, _, after = cut(stems[0])
-    return keypoints.absolute().with_name(f"{before}{ITS_NAME}{after}{keypoints.suffix}")
+    return keypoints.with_name(f"{before}{ITS_NAME}{after}{keypoints.suffix}")
