@@ -10,6 +10,7 @@ from elan_strokes.core.timeline import Span, Tier
 from elan_strokes.core.version import VERSION as __version__
 
 if TYPE_CHECKING:
+    from elan_strokes.corpus.tabulating import make_table
     from elan_strokes.evaluation.evaluating import evaluate
     from elan_strokes.pipeline.detection import Detection, detect
     from elan_strokes.pipeline.output_files import detect_file
@@ -29,6 +30,7 @@ __all__ = [
     "detect",
     "detect_file",
     "evaluate",
+    "make_table",
     "write_overlay",
     "write_preview",
     "write_report",
@@ -40,6 +42,7 @@ _SLOW = {
     "detect": "pipeline.detection",
     "detect_file": "pipeline.output_files",
     "evaluate": "evaluation.evaluating",
+    "make_table": "corpus.tabulating",
     "write_overlay": "report.overlay",
     "write_preview": "report.preview",
     "write_report": "report.report_page",

@@ -4,7 +4,14 @@ from pathlib import Path
 
 import click
 
-from elan_strokes.cli.options import PATH, into_option, progress_bar, setting_options, worker_options
+from elan_strokes.cli.options import (
+    PATH,
+    into_option,
+    keypoints_pattern,
+    progress_bar,
+    setting_options,
+    worker_options,
+)
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import clock
@@ -25,12 +32,7 @@ from elan_strokes.core.timeline import clock
     help="The tier that marks stretches checked in full. A * stands for the same text as in --training-tier.",
 )
 @click.option("--video", metavar="PATTERN", default="", help="Which linked video to take, as in '*_front*'.")
-@click.option(
-    "--keypoints",
-    metavar="PATTERN",
-    default="",
-    help="Each document's keypoints, from its folder. A * is its name or its video's, as in 'poses/*.csv'.",
-)
+@keypoints_pattern
 @click.option("-o", "--output", metavar="OUT", type=PATH, required=True, help="The folder for the results.")
 @into_option
 @worker_options

@@ -111,6 +111,14 @@ def input_options(command: Command) -> Command:
     return decorated
 
 
+keypoints_pattern = click.option(
+    "--keypoints",
+    metavar="PATTERN",
+    default="",
+    help="Each document's keypoints, from its folder. A * is its name or its video's, as in 'poses/*.csv'.",
+)
+
+
 def worker_options(command: Command) -> Command:
     """Add `workers` and `scheduler`."""
     scheduler = click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster instead.")

@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 
-from elan_strokes.annotations.labels import listed
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.version import VERSION
@@ -15,10 +14,9 @@ from elan_strokes.corpus.jobs import DocumentResult, Job, Recipe, TierResult, pr
 from elan_strokes.corpus.results_folder import ResultsFolder, digest_of
 from elan_strokes.corpus.workers import Failure
 from elan_strokes.documents.eaf import Document
-from elan_strokes.documents.folders import documents_in, named_documents, named_paths
+from elan_strokes.documents.folders import check_pattern, documents_in, named_documents, named_paths
 from elan_strokes.documents.keypoint_names import keypoints_like
-from elan_strokes.documents.names import matching
-from elan_strokes.documents.stroke_table import STROKE_COLUMNS, Cell
+from elan_strokes.documents.stroke_table import STROKE_COLUMNS, TABLE_VERSION, Cell
 
 _TIER_COLUMNS = [column.name for column in fields(TierResult)]
 
@@ -58,11 +56,11 @@ def run_batch(
     learn_from = ";".join(map(str, named_paths(recipe.settings.learn_from)))
     recipe = replace(recipe, settings=replace(recipe.settings, learn_from=learn_from))
     for pattern in filter(None, (recipe.training_tier, recipe.reviewed_tier, recipe.into)):
-        _check_pattern(pattern, (folder / name for name in names), folder)
+        check_pattern(pattern, (folder / name for name in names), folder)
     if learn_from:
         pattern = recipe.settings.learn_from_tier or recipe.training_tier or "*"
-        _check_pattern(pattern, named_documents(learn_from), "learn_from")
-    common = repr((VERSION, recipe, [digest_of(path) for path in named_documents(learn_from)]))
+        check_pattern(pattern, named_documents(learn_from), "learn_from")
+    common = repr((VERSION, TABLE_VERSION, recipe, [digest_of(path) for path in named_documents(learn_from)]))
 
     inputs = {}
     for index, name in enumerate(names):
@@ -95,23 +93,6 @@ def _documents(folder: Path, output: Path, report: BatchReport) -> list[Path]:
     if any(path.is_relative_to(output) for path in paths):
         raise StrokesError(f"The output {output} holds documents of the corpus: choose a new folder.")
     return [path.relative_to(folder) for path in paths]
-
-
-def _check_pattern(pattern: str, paths: Iterator[Path], where: Path | str) -> None:
-    seen: list[str] = []
-    mend = "none of them has tiers."
-    for path in paths:
-        try:
-            names = Document.read(path).tier_names
-        except StrokesError as error:
-            mend = str(error)
-            continue
-        if matching(pattern, names):
-            return
-        seen += names
-    if seen:
-        mend = f"fit the name to some of {listed(seen, 30)}."
-    raise StrokesError(f"No document in {where} has a tier like '{pattern}': {mend}")
 
 
 def _fingerprint(source: Path, keypoints: str, common: str) -> str:

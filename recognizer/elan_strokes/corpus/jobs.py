@@ -149,7 +149,7 @@ def _add_results(
             document, result.tiers, result.examples, result.subject, recipe.into, inputs.settings
         )
         rows.append(replace(_row(recording, result, [*warnings, *undone]), result_tier=name))
-        strokes += [[tier, *stroke_row(stroke)] for stroke in result.strokes]
+        strokes += [[tier, *stroke_row(replace(stroke, tier=name))] for stroke in result.strokes]
     return rows
 
 

@@ -55,6 +55,24 @@ def documents_in(folder: Path, warn: Callable[[str], None]) -> list[Path]:
     return paths
 
 
+def check_pattern(pattern: str, paths: Iterator[Path], where: Path | str) -> None:
+    """Refuse, before the slow work, a tier's name that fits in no document."""
+    seen: list[str] = []
+    mend = "none of them has tiers."
+    for path in paths:
+        try:
+            names = Document.read(path).tier_names
+        except StrokesError as error:
+            mend = str(error)
+            continue
+        if matching(pattern, names):
+            return
+        seen += names
+    if seen:
+        mend = f"fit the name to some of {listed(seen, 30)}."
+    raise StrokesError(f"No document in {where} has a tier like '{pattern}': {mend}")
+
+
 def named_paths(learn_from: str) -> list[Path]:
     """Windows puts quotation marks around a copied path. A semicolon may be part of a single path."""
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 import numpy as np
+from scipy import sparse
 
 from elan_strokes.annotations.labels import fold, phase_of
 from elan_strokes.annotations.scores import Counts, Score, Work, cut_into_blocks, pair_up, score, work_left
@@ -115,27 +116,26 @@ class Agreement:
 
     def boundary(self, edge: Literal["start", "end"]) -> Boundary | None:
         later = np.array([getattr(found, edge) - getattr(present, edge) for present, found in self.pairs])
-        median = self._over_pairs(_weighted_median(abs(later)))
-        mean = self._over_pairs(lambda weights: float(weights @ abs(later) / weights.sum()))
-        lag = self._over_pairs(_weighted_median(later))
+        median, mean, lag = self._median(abs(later)), self._mean(abs(later)), self._median(later)
         return Boundary(median, mean, lag) if median and mean and lag else None
 
     @cached_property
     def labels(self) -> Labels | None:
         named = [(label_name(present.label), label_name(found.label)) for present, found in self.pairs]
-        codes = np.unique(np.array(named, object), return_inverse=True)[1].reshape(-1, 2).T
-        agree, kinds = codes[0] == codes[1], int(codes.max(initial=0)) + 1
+        first, second = np.unique(np.array(named, object), return_inverse=True)[1].reshape(-1, 2).T
+        if not (same := self._mean(first == second)):
+            return None
+        agreeing = self._sums(first == second)
+        # For each two blocks, how often a label of the reference in one meets itself in the other.
+        kinds = int(max(first.max(), second.max())) + 1
+        meetings = (self._histograms(first, kinds) @ self._histograms(second, kinds).T).toarray()
 
-        def same(weights: Array) -> float:
-            return float(weights @ agree / weights.sum())
+        def kappa(draws: Array) -> Array:
+            pairs, chance = draws @ self._sizes, ((draws @ meetings) * draws).sum(axis=1)
+            result: Array = (pairs * (draws @ agreeing) - chance) / (pairs**2 - chance)
+            return result
 
-        def kappa(weights: Array) -> float:
-            first, second = (np.bincount(side, weights, kinds) / weights.sum() for side in codes)
-            chance = float(first @ second)
-            return (same(weights) - chance) / (1 - chance) if chance < 1 else math.nan
-
-        share = self._over_pairs(same)
-        return Labels(Counter(named), share, self._over_pairs(kappa)) if share else None
+        return Labels(Counter(named), same, estimate(kappa, self._sizes > 0))
 
     @cached_property
     def _blocks(self) -> list[_Block]:
@@ -150,21 +150,47 @@ class Agreement:
     def _pairs(self) -> list[list[tuple[Span, Span]]]:
         return [pair_up(block.present, block.found) for block in self._blocks]
 
+    @cached_property
+    def _sizes(self) -> Array:
+        return np.array([len(pairs) for pairs in self._pairs], np.int64)
+
+    @cached_property
+    def _block_of_pair(self) -> Array:
+        return np.arange(self.blocks).repeat(self._sizes)
+
+    def _sums(self, values: Array) -> Array:
+        """For each block, of a value for each pair."""
+        return np.bincount(self._block_of_pair, values, self.blocks)
+
+    def _histograms(self, codes: Array, kinds: int) -> sparse.csr_array:
+        """For each block, how many of its pairs have each code."""
+        return sparse.csr_array((np.ones(len(codes)), (self._block_of_pair, codes)), (self.blocks, kinds))
+
     def _ratio(self, tallies: Sequence[Tally], ratio: Callable[[Tally], float]) -> Estimate | None:
         counts = np.array([astuple(tally) for tally in tallies])
         with_strokes = np.array([bool(block.present or block.found) for block in self._blocks])
 
-        def statistic(weights: Array) -> float:
-            if not weights[with_strokes].any():
-                return math.nan
-            return ratio(type(tallies[0])(*(weights @ counts).tolist()))
+        def statistic(draws: Array) -> Array:
+            ratios = [ratio(type(tallies[0])(*row)) for row in (draws @ counts).tolist()]
+            return np.where(draws @ with_strokes, ratios, math.nan)
 
-        return estimate(statistic, with_strokes) if tallies else None
+        return estimate(statistic, with_strokes)
 
-    def _over_pairs(self, figure: Callable[[Array], float]) -> Estimate | None:
-        """`figure` takes how many times each pair counts."""
-        sizes = np.array([len(pairs) for pairs in self._pairs], np.int64)
-        return estimate(lambda draw: figure(draw.repeat(sizes)) if draw @ sizes else math.nan, sizes > 0)
+    def _mean(self, values: Array) -> Estimate | None:
+        return estimate(lambda draws: (draws @ self._sums(values)) / (draws @ self._sizes), self._sizes > 0)
+
+    def _median(self, values: Array) -> Estimate | None:
+        distinct, codes = np.unique(values, return_inverse=True)
+
+        def statistic(draws: Array) -> Array:
+            so_far = (draws @ self._histograms(codes, len(distinct))).cumsum(axis=1)
+            count = so_far[:, -1:]
+            lower, upper = (
+                distinct[(so_far > place).argmax(axis=1)] for place in ((count - 1) // 2, count // 2)
+            )
+            return np.where(count[:, 0], (lower + upper) / 2, math.nan)
+
+        return estimate(statistic, self._sizes > 0)
 
 
 def label_name(label: str) -> str:
@@ -176,17 +202,6 @@ def label_name(label: str) -> str:
 def are_typed(strokes: Iterable[Span]) -> bool:
     """Whether the labels say any more than that these are strokes."""
     return any(label_name(stroke.label) not in ("", "stroke") for stroke in strokes)
-
-
-def _weighted_median(values: Array) -> Callable[[Array], float]:
-    order = values.argsort()
-
-    def median(weights: Array) -> float:
-        so_far = weights[order].cumsum()
-        middle = so_far.searchsorted([(so_far[-1] - 1) // 2, so_far[-1] // 2], side="right")
-        return float(values[order[middle]].mean())
-
-    return median
 
 
 def _cut(comparison: Comparison, length_ms: float) -> list[_Block]:

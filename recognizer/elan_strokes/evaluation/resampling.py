@@ -14,8 +14,8 @@ FEWEST_BLOCKS = 5
 DRAWS = 2000
 _SEED = 0
 
-Statistic = Callable[[Array], float]
-"""A figure from how many times each block counts. NaN where there is nothing to count."""
+Statistic = Callable[[Array], Array]
+"""Gives a figure for each row of how many times each block counts. NaN where there is nothing to count."""
 
 
 @dataclass(frozen=True)
@@ -30,14 +30,17 @@ class Estimate:
 def estimate(statistic: Statistic, informative: Array) -> Estimate | None:
     """`informative` tells for each block whether it holds anything that the figure rests on."""
     blocks, count = len(informative), int(informative.sum())
-    value = statistic(np.ones(blocks, np.int64))
+    if not count:
+        return None
+    generator = np.random.default_rng(_SEED)
+    draws = generator.multinomial(blocks, np.ones(blocks) / blocks, DRAWS if count >= FEWEST_BLOCKS else 0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        value, *drawn = statistic(np.vstack([np.ones(blocks, np.int64), draws])).tolist()
     if np.isnan(value):
         return None
-    if count < FEWEST_BLOCKS:
+    if not drawn:
         return Estimate(value)
-    generator = np.random.default_rng(_SEED)
-    draws = (np.bincount(generator.integers(blocks, size=blocks), minlength=blocks) for _ in range(DRAWS))
     # Plain percentiles are too narrow for few blocks, so they are widened as Student's t widens the normal.
     tail = special.ndtr(np.sqrt(count / (count - 1)) * special.stdtrit(count - 1, (1 - CONFIDENCE) / 2))
-    low, high = np.nanquantile([statistic(draw) for draw in draws], [tail, 1 - tail]).tolist()
+    low, high = np.nanquantile(drawn, [tail, 1 - tail]).tolist()
     return Estimate(value, low, high)

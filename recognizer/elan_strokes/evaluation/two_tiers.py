@@ -25,39 +25,36 @@ def compare_tiers(
     first: Tier, second: Tier, reviewed: Sequence[Span] = (), stroke_labels: Sequence[str] = ()
 ) -> Comparison:
     """The reference is the first tier, unless it holds more of our proposals than the second."""
-    if _from_us(first) or _from_us(second):
-        first, second = sorted((first, second), key=lambda tier: (_from_us(tier), tier.name, tier.spans))
+    ours = {tier: len(set(tier.spans)) - len(by_hand(tier.spans)) for tier in (first, second)}
+    if from_us := any(ours.values()):
+        first, second = sorted((first, second), key=lambda tier: (ours[tier], tier.name, tier.spans))
+    labels = _usable(stroke_labels, second) if from_us else stroke_labels
     try:
-        other = read_examples(second.spans, union(second.spans), _usable(stroke_labels, second))
+        other = read_examples(second.spans, union(second.spans), labels)
     except StrokesError as error:
         raise StrokesError(f"Cannot read the tier '{second.name}'. {error}") from error
     # We go through the whole video, so only a person's annotations show how far the coding went.
-    beside = intersect(other.kept, hull(by_hand(first.spans))) if _from_us(second) else other.kept
+    beside = intersect(other.kept, hull(by_hand(first.spans))) if from_us else other.kept
     reference = read_reference(first.spans, reviewed, stroke_labels, beside)
     if not reviewed:
-        reference = replace(reference, caveats=reference.caveats + _uncoded(reference, first, second, beside))
+        reference = replace(
+            reference, caveats=reference.caveats + _uncoded(reference, first, second, beside, from_us)
+        )
     reference = reference.without(
         other.unclear, "{} annotations of the compared tier whose labels are unclear"
     )
-    if _from_us(second):
+    if from_us:
         reference = _without_credit(reference, second)
     else:
         reference = replace(reference, notes=[*reference.notes, f"Compared tier: {other.description}"])
-    comparison = Comparison(
-        reference, other.strokes, other.kept, (first.name, second.name), not _from_us(second)
-    )
+    comparison = Comparison(reference, other.strokes, other.kept, (first.name, second.name), not from_us)
     return replace(comparison, reference=replace(reference, caveats=reference.caveats + _copied(comparison)))
-
-
-def _from_us(tier: Tier) -> int:
-    return len(set(tier.spans)) - len(by_hand(tier.spans))
 
 
 def _usable(stroke_labels: Sequence[str], tier: Tier) -> Sequence[str]:
     """Our tier need not use the reference's labels: proposals may all be called `stroke`."""
     wanted = set(map(fold, stroke_labels))
-    uses_them = any(fold(unmark(span.label)) in wanted for span in tier.spans)
-    return stroke_labels if uses_them or not _from_us(tier) else ()
+    return stroke_labels if any(fold(unmark(span.label)) in wanted for span in tier.spans) else ()
 
 
 def _without_credit(reference: Reference, ours: Tier) -> Reference:
@@ -76,10 +73,12 @@ def _without_credit(reference: Reference, ours: Tier) -> Reference:
     return reference.without(copies, "{} annotations that were copied from the reference")
 
 
-def _uncoded(reference: Reference, first: Tier, second: Tier, beside: Sequence[Span]) -> list[str]:
+def _uncoded(
+    reference: Reference, first: Tier, second: Tier, beside: Sequence[Span], from_us: bool
+) -> list[str]:
     """Of annotations in time that the other tier's coder may never have looked at."""
     caveats, whole = [], hull(reference.region)
-    sides = [(second, beside, first), *([] if _from_us(second) else [(first, first.spans, second)])]
+    sides = [(second, beside, first), *([] if from_us else [(first, first.spans, second)])]
     for tier, spans, other in sides:
         pauses = Cover(gap for gap in subtract(whole, other.spans) if gap.duration > 1000 * LONGEST_PAUSE_S)
         if count := sum(map(bool, map(pauses.overlap, spans))):
@@ -88,7 +87,7 @@ def _uncoded(reference: Reference, first: Tier, second: Tier, beside: Sequence[S
                 f"{LONGEST_PAUSE_S} s, and they count. If only one coded that time, give a reviewed tier."
             )
     region = Cover(whole)
-    if _from_us(second) and (count := sum(not region.overlap(span) for span in second.spans)):
+    if from_us and (count := sum(not region.overlap(span) for span in second.spans)):
         caveats.append(
             f"Not scored: {count} annotations of '{second.name}' before or after all of '{first.name}'. "
             "If you checked that time, mark it on a reviewed tier."

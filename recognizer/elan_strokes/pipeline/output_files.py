@@ -53,18 +53,21 @@ class OutputFiles:
     def write(self, detection: Detection, settings: Settings, loaded: Sequence[Examples] = ()) -> list[str]:
         """Give the warnings. `loaded` has each result's training tier as read, if it has changed since."""
         self.check(detection.recording.path)  # somebody may have saved a file of that name in the meantime
-        warnings = []
-        for path in self.outputs:
-            if path.suffix.lower() == ".csv":
-                write_table(path, STROKE_COLUMNS, map(stroke_row, detection.strokes))
-                continue
+        warnings, names = [], [result.tiers[0].name for result in detection.results]
+        tables = [path for path in self.outputs if path.suffix.lower() == ".csv"]
+        for path in (path for path in self.outputs if path not in tables):
             document = _document_for(self.source, self.reviewed_tier, detection)
             for index, result in enumerate(detection.results):
                 examples = loaded[index] if loaded else result.examples
-                warnings += add_tiers(document, result.tiers, examples, result.subject, self.into, settings)[
-                    1
-                ]
+                names[index], undone = add_tiers(
+                    document, result.tiers, examples, result.subject, self.into, settings
+                )
+                warnings += undone
             document.write(path)
+        named = zip(detection.results, names, strict=True)
+        rows = [stroke_row(replace(stroke, tier=name)) for result, name in named for stroke in result.strokes]
+        for path in tables:
+            write_table(path, STROKE_COLUMNS, rows)
         if self.curves:
             write_atomically(self.curves, curves_csv(detection.curves))
         if self.tracks:
