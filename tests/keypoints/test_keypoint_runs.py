@@ -84,6 +84,7 @@ def test_a_corpus_of_keypoints_is_batched_scored_and_learnt_from(tmp_path):
     common = ["--training-tier", "strokes", "--keypoints", "poses/*_body.csv"]
     batch = ["batch", "corpus", *common, "-o", "found", "--workers", 1]
     assert "2 done" in run(*batch)
+    assert Document.read(tmp_path / "found/a.eaf").links[0].locate() == tmp_path / "corpus/poses/a_body.csv"
     write_keypoints(tmp_path / "corpus/poses/b_body.csv", rate=50)
     assert "1 done, 1 unchanged" in run(*batch)
     assert "a_body.csv" in run("evaluate", "corpus/a.eaf", *common)

@@ -118,11 +118,13 @@ def _add_results(
     from elan_strokes.pipeline.assigning import assign
     from elan_strokes.pipeline.delivering import add_tiers
     from elan_strokes.pipeline.detection import carry_out
+    from elan_strokes.pipeline.locating import link_recording
     from elan_strokes.pipeline.methods import method_for
     from elan_strokes.pipeline.preparing import prepare
 
     method = method_for(inputs.settings)
     recording = prepare(inputs, method)
+    link_recording(document, recording)
     plan = assign(recording, inputs.tiers, method, inputs.pattern)
     # Where nobody was asked for by name, a tier without a result is something to mend.
     replaced = any(not each.examples.tier for each in plan.assignments) or inputs.settings.person
