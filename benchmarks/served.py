@@ -15,11 +15,10 @@ from elan_strokes.review.running import review
 LAPTOP = {"width": 1366, "height": 650}
 """What a browser leaves of a screen of 1366x768."""
 
-READY = "() => ['card', 'done'].includes(document.body.dataset.phase) && !document.body.matches('%s')"
-
 
 def wait_until_ready(page, *, learnt=False):
-    page.wait_for_function(READY % ("[aria-busy], [data-loading]" + ", [data-learning]" * learnt), timeout=0)
+    busy = "[aria-busy], [data-loading]" + ", [data-learning]" * learnt
+    page.wait_for_selector(f"body:is([data-phase=card], [data-phase=done]):not({busy})", timeout=0)
 
 
 @contextmanager
@@ -36,7 +35,7 @@ def reviewing(inputs, method=None):
         served = thread.submit(review, inputs, destination, addresses.put, method=method)
         served.add_done_callback(lambda _: addresses.put(None))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport=LAPTOP, bypass_csp=True)  # for this script's own questions
+        page = browser.new_page(viewport=LAPTOP)
         page.goto(addresses.get() or served.result())
         wait_until_ready(page)
         try:

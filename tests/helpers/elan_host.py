@@ -101,6 +101,7 @@ class Host:
         (descriptor,) = extensions.glob(f"*/{entry}.cmdi")
         self.entry = entry
         self.folder = descriptor.parent
+        self.environment = {"PATH": "", "HOME": str(self.folder.parents[1]), "LC_ALL": "C"}
         elements = list(ElementTree.parse(descriptor).find(".//{*}RECOGNIZER"))
         system = {"win32": "runWin", "darwin": "runMac"}.get(sys.platform, "runLinux")
         self.command = command or elements[0].get(system).split()
@@ -130,8 +131,9 @@ class Host:
 
     def send(self, request, output=None):
         """With None for the request, the recognizer is left waiting for it."""
-        bare = {"PATH": "", "HOME": str(self.folder.parents[1]), "LC_ALL": "C"}
-        bare["ELAN_STROKES_CACHE"] = os.environ["ELAN_STROKES_CACHE"]
+        bare = self.environment | {
+            name: os.environ[name] for name in ("ELAN_STROKES_CACHE", "ELAN_STROKES_REVIEWS")
+        }
         started = int(time.time())
         process = subprocess.Popen(
             self.command,

@@ -1,14 +1,13 @@
 """Reading the pages, as files and in a real browser."""
 
 import base64
-import shutil
 from contextlib import contextmanager
 
 import cv2
 import lxml.html
 import numpy as np
-import pytest
 
+from browsers import chromium
 from elan_strokes.report.drawing import COLOURS
 
 MARKUP = "</script><img src=x onerror=\"document.title='run'\"> & ǂʼà {{7*7}}"
@@ -40,12 +39,7 @@ def places_of(colour, picture):
 @contextmanager
 def browsing(path):
     """The page in Chromium. It must load nothing, and raise no error."""
-    api = pytest.importorskip("playwright.sync_api")
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-    if not chromium:
-        pytest.skip("no Chromium on PATH")
-    with api.sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
+    with chromium() as browser:
         page = browser.new_page(
             viewport={"width": 1366, "height": 650}, permissions=["clipboard-read", "clipboard-write"]
         )
@@ -58,7 +52,6 @@ def browsing(path):
         yield page
         assert not faults
         assert [url for url in requests if not url.startswith("data:")] == [path.as_uri()]
-        browser.close()
 
 
 def drag(page, start, end):

@@ -7,6 +7,7 @@ from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span, Tier, union, unused_name
 from elan_strokes.pipeline.detection import Detection
+from elan_strokes.pipeline.summary import counted
 from elan_strokes.review.lessons import Lesson
 from elan_strokes.review.session import Session
 from elan_strokes.review.sheets import Sheet
@@ -63,8 +64,8 @@ async def finish(
 def summary(detection: Detection) -> list[str]:
     """What was handed over, in a sentence for each tier."""
     return [
-        f"{result.tiers[0].name} has {len(result.examples.strokes)} decided strokes"
-        + (f", and {len(result.proposals)} proposals that are still open." if result.proposals else ".")
+        f"{result.tiers[0].name} has {counted(len(result.examples.strokes), 'decided stroke')}"
+        + (f", and {counted(len(result.proposals), 'open proposal')}." if result.proposals else ".")
         for result in detection.results
     ]
 

@@ -11,7 +11,7 @@ from elan_strokes.annotations.marks import write_marks
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.results import Stroke
-from elan_strokes.core.timeline import Span, intersect
+from elan_strokes.core.timeline import Span, intersect, shift, subtract
 from elan_strokes.learning.quality import FEWEST_EXAMPLES
 from elan_strokes.pipeline.measures import measure_strokes
 from elan_strokes.pipeline.methods import Method
@@ -66,7 +66,12 @@ class Lesson:
 
 
 def learn(
-    question: Question, recording: Recording, others: Sequence[Lesson] = (), *, estimate: bool = False
+    question: Question,
+    recording: Recording,
+    tracked: Sequence[Span],
+    others: Sequence[Lesson] = (),
+    *,
+    estimate: bool = False,
 ) -> Lesson:
     """The lessons of `others`, the recording's other tiers, help while this one has few strokes."""
     settings, warnings = question.method.settings, []
@@ -90,7 +95,9 @@ def learn(
     method = replace(question.method, settings=replace(settings, review_next=0))
     subject = recording.subject_of(examples, method.settings)
     result = propose(recording, examples, subject, method, estimate=estimate)
-    movement, shown = Movement.of(result.curves, settings.hand, examples.strokes), recording.seen
+    movement = Movement.of(result.curves, settings.hand, examples.strokes)
+    damaged = shift(recording.tracks.damaged, -recording.offset.milliseconds)
+    shown = subtract(intersect(tracked, [recording.extent]), damaged)
     return Lesson(
         question=question,
         recording=recording,

@@ -63,8 +63,8 @@ def state(session: Session, sheet: Sheet | None, footage: Footage, destination: 
     return {
         "version": session.version,
         "video": {
-            "name": recording.path.name,
-            "stem": recording.path.stem,
+            "name": (recording.video or recording.path).name,
+            "stem": (recording.video or recording.path).stem,
             "width": footage.width,
             "height": footage.height,
             "offset": recording.offset.milliseconds,

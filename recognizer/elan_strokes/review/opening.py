@@ -7,6 +7,7 @@ from elan_strokes.pipeline.assigning import assign
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import Recording
+from elan_strokes.pipeline.summary import counted
 from elan_strokes.review.decisions import Change
 from elan_strokes.review.history import History
 from elan_strokes.review.journal import Journal
@@ -70,7 +71,7 @@ def added_sheet(history: History, method: Method) -> Sheet:
 
 
 def _on_resuming(decisions: int, change: Change) -> str:
-    sentence = f"Going on after your {decisions} earlier decision{'' if decisions == 1 else 's'}."
+    sentence = f"Going on after your {counted(decisions, 'earlier decision')}."
     if change.displaced:
         return f"{sentence} Some annotations were changed both here and in ELAN: these come first."
     if change.added or change.removed:

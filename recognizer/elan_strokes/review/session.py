@@ -11,6 +11,7 @@ from elan_strokes.core.progress import Progress
 from elan_strokes.core.timeline import Span, total
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.summary import counted
 from elan_strokes.review.history import History
 from elan_strokes.review.journal import Journal
 from elan_strokes.review.lessons import Lesson
@@ -55,8 +56,9 @@ class Session:
 
     async def wait_for_news(self, after: int, seconds: float) -> None:
         with suppress(TimeoutError):
-            if self.version <= after:
-                await asyncio.wait_for(self._news.wait(), seconds)
+            async with asyncio.timeout(seconds):
+                while self.version <= after:
+                    await self._news.wait()
 
     async def run(self, journal: Journal) -> None:
         """Open the tiers, and keep their lessons fresh until the review ends."""
@@ -138,4 +140,4 @@ class Session:
             sheet.lesson.is_stroke(span) for sheet in self.sheets for span in sheet.history.work.spans
         )
         share = self.teacher.share * done / max(1, done + sum(left))
-        return share, f"In your browser: {strokes} strokes, {len(left)} clips left"
+        return share, f"In your browser: {counted(strokes, 'stroke')}, {counted(len(left), 'clip')} left"

@@ -64,7 +64,9 @@ class Teacher:
     async def learn(self, question: Question, others: Sequence[Lesson], *, estimate: bool = False) -> Lesson:
         settings = replace(question.method.settings, skin_roi=self._method.settings.skin_roi)
         question = replace(question, method=replace(question.method, settings=settings))
-        return await asyncio.to_thread(learn, question, self.recording, others, estimate=estimate)
+        return await asyncio.to_thread(
+            learn, question, self.recording, self._spans, others, estimate=estimate
+        )
 
     def _begin(self, method: Method) -> None:
         preparation = Preparation(replace(self._inputs, settings=method.settings), method, self._first)
@@ -75,6 +77,7 @@ class Teacher:
         return 1.0 if self._preparation.finished else min(0.99, self._preparation.share)
 
     async def _read(self) -> None:
-        share = self._tracked()
+        share, spans = self._tracked(), self._preparation.tracked
         self.recording = await asyncio.to_thread(self._preparation.recording)
+        self._spans = [self.recording.extent] if share == 1 else spans
         self.share, self._read_at = share, time.monotonic()

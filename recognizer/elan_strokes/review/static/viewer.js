@@ -2,7 +2,7 @@
 import { byId, setPressed, setWords } from "./elements.js";
 import { Media } from "./media.js";
 import { clock, colour } from "./page_parts/canvases.js";
-import { ClipPlayer, frameAt, WHOLE_PICTURE } from "./page_parts/clip_player.js";
+import { ClipPlayer, drawHand, frameAt, WHOLE_PICTURE } from "./page_parts/clip_player.js";
 import { ask } from "./server.js";
 import { hull, widened, within } from "./spans.js";
 import { Strip } from "./strip.js";
@@ -174,12 +174,7 @@ export class Viewer {
     for (const [hand, points] of Object.entries(hands)) {
       const point = points[Math.round((time - start) / step)];
       const [x, y] = point ? place(...point) : [];
-      if (!(x >= left && x <= right && y >= top && y <= bottom)) continue;
-      Object.assign(context, { fillStyle: colour(hand), strokeStyle: "#fff", lineWidth: 1 });
-      context.beginPath();
-      context.arc(x, y, 4, 0, 2 * Math.PI);
-      context.fill();
-      context.stroke();
+      if (x >= left && x <= right && y >= top && y <= bottom) drawHand(context, hand, [x, y]);
     }
     const part = this.#draft.parts.find((each) => each.stroke && time >= each.start && time < each.end);
     if (part) {
