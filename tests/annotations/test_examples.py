@@ -232,3 +232,9 @@ def test_stretches_to_review_are_no_examples():
     with pytest.raises(StrokesError, match="stretches to review"):
         read_examples(tier("review|review", gap=500))
     assert len(read_examples(tier("review|book", gap=500)).strokes) == 2
+
+
+@pytest.mark.parametrize("chosen", [(), ("beat", "iconic")])
+def test_an_unlabelled_proposal_that_version_1_accepted_is_still_a_stroke(chosen):
+    examples = read_examples([*tier("prep|beat||iconic"), Span(5000, 5300)], (), chosen)
+    assert (labels(examples.strokes), len(examples.unclear)) == ("beat|iconic|", 1)

@@ -16,7 +16,7 @@ from elan_strokes.annotations.labels import (
     role_of,
 )
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.timeline import Span, total
+from elan_strokes.core.timeline import Cover, Span, total
 
 Kind = Literal["examples", "phases", "chosen"]
 
@@ -34,6 +34,12 @@ def without_gaps(spans: list[Span], stroke_labels: Sequence[str]) -> list[Span]:
     labelled = [span for span in spans if span.label.strip()]
     wanted = NO_LABEL in map(fold, stroke_labels)
     return labelled if labelled and not wanted and _fill_the_time(spans) else spans
+
+
+def lone_blanks(spans: list[Span]) -> set[Span]:
+    """Empty annotations that border on no label. Where proposals have no label, these are accepted ones."""
+    near = Cover(Span(s.start - _TOUCHING_MS, s.end + _TOUCHING_MS) for s in spans if s.label.strip())
+    return {span for span in spans if not near.overlap(span)}
 
 
 def interpret(spans: list[Span], stroke_labels: Sequence[str]) -> tuple[Kind, dict[str, Role], str]:

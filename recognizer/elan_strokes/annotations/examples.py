@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from elan_strokes.annotations.coding import Kind, interpret, without_gaps
+from elan_strokes.annotations.coding import Kind, interpret, lone_blanks, without_gaps
 from elan_strokes.annotations.labels import REVIEW, fold, listed
 from elan_strokes.annotations.marks import read_marks
 from elan_strokes.core.results import Made
@@ -109,7 +109,11 @@ def read_examples(
     kind, roles, shared_label = interpret(
         [span for span in kept if not nameless.overlap(span)], stroke_labels
     )
-    role = {span: "stroke" if nameless.overlap(span) else roles[span.label.strip()] for span in kept}
+    lone = set() if shared_label else lone_blanks(kept)
+    role = {
+        span: "stroke" if nameless.overlap(span) or span in lone else roles[span.label.strip()]
+        for span in kept
+    }
     strokes, others, unclear = (
         tuple(span for span in kept if role[span] == each) for each in ("stroke", "other", "unclear")
     )

@@ -116,7 +116,10 @@ def propose(
         )
     sentences = (
         examples.description,
-        *(f"Also learnt from {other.name}, with {other.strokes} strokes." for other in recording.others),
+        *(
+            f"Also learnt from {other.name}, with {summary.counted(other.strokes, 'stroke')}."
+            for other in recording.others
+        ),
         summary.on_offset(recording),
         summary.on_subject(subject, method, bool(shown), in_colour=person.in_colour),
         summary.on_learning(prediction),
