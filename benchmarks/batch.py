@@ -1,4 +1,4 @@
-"""Measure `elan-strokes batch` on drawn videos: against `detect`, for memory, and when nothing changed.
+"""Measure `elan-strokes batch` on drawn videos: against `detect`, for memory, unchanged, and learning.
 
 python benchmarks/batch.py [--videos 20] [--documents 200] [--seconds 30]
 """
@@ -9,7 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from elan_strokes.core.timeline import Tier
+from elan_strokes.core.timeline import Tier, shift
 from elan_strokes.demo.figure import Scene, write_video
 from elan_strokes.documents.eaf import Document
 from timing import timed
@@ -29,7 +29,8 @@ def write_corpus(folder: Path, videos: dict[Path, Scene], documents: int) -> Non
     for number in range(documents):
         video = list(videos)[number % len(videos)]
         document = Document.new(video)
-        document.add_tier(Tier("strokes", tuple(videos[video].strokes()[:5])))
+        later_ms = number // len(videos)  # so that no tier is a copy of another
+        document.add_tier(Tier("strokes", tuple(shift(videos[video].strokes()[:5], later_ms))))
         document.write(folder / f"{number}.eaf")
 
 
@@ -63,6 +64,11 @@ def main() -> None:
 
         again, _ = run(*many_documents)
         print(f"Second batch over {sizes.documents} unchanged documents: {again:.2f} s (target: under 5 s)")
+
+        for name, count in (("few", sizes.videos), ("many", sizes.documents)):
+            corpus = root / name
+            taught, _ = run(root / "cache-2", "batch", corpus, "--learn-from", corpus, "-o", root / f"{name}-taught")
+            print(f"Learning from the corpus itself, {count} documents: {taught / count:.2f} s for each")
 
 
 if __name__ == "__main__":

@@ -52,14 +52,14 @@ class Recognizer:
             {"win32": "runWin", "darwin": "runMac"}.get(sys.platform, "runLinux")
         ).split()
 
-    def run(self, video, examples=()):
+    def run(self, video, examples=(), **further):
         """The run's timing, and the spans of its first tier."""
         tier, output = self.folder / "examples.xml", self.folder / "output.xml"
         spans = "".join(
             f'<span start="{a / 1e3:.3f}" end="{b / 1e3:.3f}"><v></v></span>\n' for a, b in examples
         )
         tier.write_text(f'<TIER columns="tier_1">\n{spans}</TIER>\n')
-        values = {"video": video, "training_tier": tier, "output_tier": output, "media_offset": 0}
+        values = {"video": video, "training_tier": tier, "output_tier": output, "media_offset": 0} | further
         request = "".join(
             f'<param name="{name}">{escape(str(value))}</param>' for name, value in values.items()
         )
@@ -104,7 +104,7 @@ def measure(video, folder, with_commands):
         share = f"1/{bare / again.seconds:.0f} of bare"
         print(f"  rerun, {examples} examples, {again.seconds:.1f} s: {share}, {again.megabytes:.0f} MB")
     if with_commands:
-        measure_commands(video, seconds, found[:400], folder, recognizer.environment)
+        measure_commands(video, seconds, found[:400], recognizer)
 
 
 def main():
