@@ -67,7 +67,9 @@ def main() -> None:
 
         for name, count in (("few", sizes.videos), ("many", sizes.documents)):
             corpus = root / name
-            taught, _ = run(root / "cache-2", "batch", corpus, "--learn-from", corpus, "-o", root / f"{name}-taught")
+            taught, _ = run(
+                root / "cache-2", "batch", corpus, "--learn-from", corpus, "-o", root / f"{name}-taught"
+            )
             print(f"Learning from the corpus itself, {count} documents: {taught / count:.2f} s for each")
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
+from uuid import uuid4
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, silent
@@ -74,7 +75,8 @@ def run_batch(
             inputs[name] = fingerprint
     results.create()
 
-    jobs = [Job(folder / name, results.path / name, recipe) for name in inputs]
+    batch = uuid4()
+    jobs = [Job(folder / name, results.path / name, recipe, batch) for name in inputs]
     progress(0, f"0 of {len(jobs)} documents")
     for count, (job, result) in enumerate(run_jobs(process, jobs, workers, scheduler), 1):
         name = job.source.relative_to(folder)

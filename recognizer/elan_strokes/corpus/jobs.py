@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from uuid import UUID
 
 from elan_strokes.core.settings import Settings
 from elan_strokes.corpus.workers import Failure, attempt
@@ -36,6 +37,7 @@ class Job:
     source: Path
     output: Path
     recipe: Recipe
+    batch: UUID | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,7 +83,7 @@ def process(job: Job) -> DocumentResult:
             by_video.setdefault(inputs.media.path, []).append(inputs)
     for first, *further in by_video.values():
         inputs = replace(first, tiers=tuple(each.examples for each in (first, *further)))
-        outcome = attempt(partial(_add_results, document, recipe, strokes), inputs)
+        outcome = attempt(partial(_add_results, document, job, strokes), inputs)
         rows += (
             [_failed(e.tier, outcome.cause) for e in inputs.tiers]
             if isinstance(outcome, Failure)
@@ -112,9 +114,7 @@ def _load(document: Document, recipe: Recipe, tier: str) -> Inputs:
     return replace(inputs, pattern=recipe.training_tier if is_pattern(recipe.training_tier) else "")
 
 
-def _add_results(
-    document: Document, recipe: Recipe, strokes: list[list[Cell]], inputs: Inputs
-) -> list[TierResult]:
+def _add_results(document: Document, job: Job, strokes: list[list[Cell]], inputs: Inputs) -> list[TierResult]:
     from elan_strokes.pipeline.assigning import assign
     from elan_strokes.pipeline.delivering import add_tiers
     from elan_strokes.pipeline.detection import carry_out
@@ -122,8 +122,8 @@ def _add_results(
     from elan_strokes.pipeline.methods import method_for
     from elan_strokes.pipeline.preparing import prepare
 
-    method = method_for(inputs.settings)
-    recording = prepare(inputs, method)
+    method, recipe = method_for(inputs.settings), job.recipe
+    recording = prepare(inputs, method, series=job.batch)
     link_recording(document, recording)
     plan = assign(recording, inputs.tiers, method, inputs.pattern)
     # Where nobody was asked for by name, a tier without a result is something to mend.

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from uuid import UUID
 
 from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.annotations.scores import cut_into_blocks
@@ -29,6 +30,7 @@ def evaluate_method(
     settings: Settings,
     blocks: int,
     progress: Progress,
+    series: UUID,
 ) -> Comparison:
     inputs = load_inputs(
         source,
@@ -39,7 +41,7 @@ def evaluate_method(
         progress=progress,
     )
     method = method_for(inputs.settings)
-    recording = prepare(inputs, method, part_of(progress, 0, _TRACKING_SHARE))
+    recording = prepare(inputs, method, part_of(progress, 0, _TRACKING_SHARE), series)
     return by_blocks(recording, reference, method, blocks, part_of(progress, _TRACKING_SHARE, 1))
 
 

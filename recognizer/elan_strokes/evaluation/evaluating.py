@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from uuid import UUID, uuid4
 
 from elan_strokes.annotations.labels import listed
 from elan_strokes.core.errors import StrokesError
@@ -86,6 +87,7 @@ def evaluate(
 
     comparisons: dict[str, Comparison] = {}
     seen: list[str] = []
+    series = uuid4()
     for index, path in enumerate(paths):
         title, scored = beside("", path).as_posix() if pooled else path.name, []
         try:
@@ -109,7 +111,7 @@ def evaluate(
                 if compare or compare_file:
                     comparisons[key] = _compare(file, other, names, settings)
                 else:
-                    comparisons[key] = _hold_out(file, names, media, settings, blocks, step)
+                    comparisons[key] = _hold_out(file, names, media, settings, blocks, step, series)
                 scored.append(comparisons[key])
             except StrokesError as error:
                 if not pooled and len(tiers) < 2:
@@ -175,14 +177,16 @@ def _compare(file: File, other: File, names: _Names, settings: Settings) -> Comp
 
 
 def _hold_out(
-    file: File, names: _Names, media: Media, settings: Settings, blocks: int, progress: Progress
+    file: File, names: _Names, media: Media, settings: Settings, blocks: int, progress: Progress, series: UUID
 ) -> Comparison:
     # Imported late: comparing two tiers has no use for the video libraries.
     from elan_strokes.evaluation.blocks import evaluate_method
 
     annotations, reviewed = file.annotations(names.reference), _reviewed(names.reviewed, file, file)
     reference = read_reference(annotations, reviewed, settings.stroke_labels)
-    comparison = evaluate_method(file.path, names.reference, reference, media, settings, blocks, progress)
+    comparison = evaluate_method(
+        file.path, names.reference, reference, media, settings, blocks, progress, series
+    )
     return replace(comparison, names=(names.reference or file.path.name, "held-out proposals"))
 
 

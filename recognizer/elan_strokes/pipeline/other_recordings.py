@@ -1,10 +1,12 @@
 """The annotated recordings that `learn_from` names."""
 
 import filecmp
+import random
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice, product
+from uuid import UUID
 
 import numpy as np
 
@@ -64,18 +66,26 @@ class OtherRecordings:
     def prepare(
         self, tiers: Sequence[AnnotatedTier], method: Method, warnings: list[str], progress: Progress
     ) -> tuple[OtherRecording, ...]:
-        others, plain = [], Method(Settings(frame_rate=method.settings.frame_rate))
-        for index, tier in enumerate(tiers):
-            part = part_of(progress, index / len(tiers), (index + 1) / len(tiers))
-            key = tier.name, tier.media, tier.examples.kept, len(tiers), plain.settings
+        plain = Method(Settings(frame_rate=method.settings.frame_rate))
+        keys = [(tier.name, tier.media, tier.examples.kept, len(tiers), plain.settings) for tier in tiers]
+        missing = [index for index, key in enumerate(keys) if key not in self._prepared]
+        random.shuffle(missing)  # or the workers of a batch would all track the same video at once
+        problems = {}
+        for done, index in enumerate(missing):
+            tier, part = tiers[index], part_of(progress, done / len(missing), (done + 1) / len(missing))
             try:
-                if key not in self._prepared:
-                    step = named(part, f"Learning from {tier.media.path.name}")
-                    self._prepared[key] = _prepare(tier, plain, len(tiers), step)
-                others.append(self._prepared[key])
+                step = named(part, f"Learning from {tier.media.path.name}")
+                self._prepared[keys[index]] = _prepare(tier, plain, len(tiers), step)
             except StrokesError as error:
-                warnings.append(f"Not learnt from {tier.name}: {error}")
-        return tuple(others)
+                problems[index] = f"Not learnt from {tier.name}: {error}"
+        warnings += [problems[index] for index in sorted(problems)]
+        return tuple(self._prepared[key] for key in keys if key in self._prepared)
+
+
+@lru_cache(maxsize=1)
+def known_to(series: UUID) -> OtherRecordings:
+    """The same for all the runs of one series that this process does."""
+    return OtherRecordings()
 
 
 def _find(inputs: Inputs) -> tuple[list[AnnotatedTier], list[str]]:

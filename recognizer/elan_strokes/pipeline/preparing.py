@@ -4,12 +4,13 @@ import threading
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Self
+from uuid import UUID
 
 from elan_strokes.core.progress import Progress, part_of, silent
 from elan_strokes.core.timeline import Span, shift
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
-from elan_strokes.pipeline.other_recordings import OtherRecordings
+from elan_strokes.pipeline.other_recordings import OtherRecordings, known_to
 from elan_strokes.pipeline.recording import NO_OFFSET, OtherRecording, Recording
 from elan_strokes.pipeline.sources import open_source
 from elan_strokes.pipeline.timing import FEWEST_TO_DOUBT, check_within, settle_offset, stated_offset
@@ -22,9 +23,9 @@ class Preparation:
     """
 
     def __init__(
-        self, inputs: Inputs, method: Method, first: Iterable[Span] = (), known: OtherRecordings | None = None
+        self, inputs: Inputs, method: Method, first: Iterable[Span] = (), series: UUID | None = None
     ) -> None:
-        self._known = known or OtherRecordings()
+        self._known = known_to(series) if series else OtherRecordings()
         self._method, self._strokes = method, inputs.examples.strokes
         self._warnings: list[str] = []
         self._stated = stated_offset(inputs.settings, inputs.linked, self._warnings)
@@ -98,9 +99,9 @@ class Preparation:
 
 
 def prepare(
-    inputs: Inputs, method: Method, progress: Progress = silent, known: OtherRecordings | None = None
+    inputs: Inputs, method: Method, progress: Progress = silent, series: UUID | None = None
 ) -> Recording:
-    """Track the whole video, and those that `learn_from` names. A series of runs shares what is `known`."""
-    with Preparation(inputs, method, known=known) as preparation:
+    """Track the whole video, and those that `learn_from` names. The runs of one `series` read those once."""
+    with Preparation(inputs, method, series=series) as preparation:
         preparation.wait(None, progress)
         return preparation.recording()
