@@ -101,7 +101,7 @@ def measure(video, folder, with_commands):
         )
     for examples in sorted({min(len(found), most) for most in (40, 400)}):
         again, _ = recognizer.run(video, found[:examples])
-        share = f"1/{bare / again.seconds:.0f} of bare"
+        share = f"{again.seconds / bare:.4f} x bare"
         print(f"  rerun, {examples} examples, {again.seconds:.1f} s: {share}, {again.megabytes:.0f} MB")
     if with_commands:
         measure_commands(video, seconds, found[:400], recognizer)
