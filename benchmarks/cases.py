@@ -1,7 +1,8 @@
-"""A folder of annotated recordings: `cases.json`, and for each name in it NAME.mp4 and NAME.eaf.
+"""A folder of annotated recordings: `cases.json`, and for each name NAME.eaf with NAME.mp4 or NAME.csv.
 
-Each entry has `name`, `kind` (`stroke`, or anything else), `tier`, `label` (null for all), `labelled_ms`
-(the stretch annotated in full) and `skin_roi`. Names that differ only in their last digits share a speaker.
+Each entry has `name`, `kind` (`stroke`, `sign`, or anything else for whole gestures), `tier` and
+`labelled_ms` (the stretch annotated in full), and may have `label` (the one to find) and `skin_roi`.
+Names that differ only in their last digits share a speaker.
 """
 
 import json
@@ -11,11 +12,15 @@ from pathlib import Path
 from elan_strokes.core.timeline import Span
 from elan_strokes.documents.eaf import Document
 
+_SAME_SPEAKER = {"dgs-c": "dgs-a", "zhubo-b": "zhubo-a"}
+"""Where the names do not show it."""
+
 
 @dataclass(frozen=True)
 class Case:
     name: str
     video: Path
+    """Or the file of keypoints."""
     annotations: tuple[Span, ...]
     strokes: tuple[Span, ...]
     labelled: Span
@@ -25,28 +30,36 @@ class Case:
 
     @property
     def speaker(self):
-        return self.name.rstrip("0123456789")
+        return _SAME_SPEAKER.get(self.video.stem, self.video.stem).rstrip("0123456789")
+
+    @property
+    def unit(self):
+        return {"stroke": "strokes", "sign": "signs"}.get(self.kind, "gestures")
+
+    @property
+    def is_video(self):
+        return self.video.suffix != ".csv"
 
 
-def read_cases(folder):
+def read_cases(*folders):
     cases = []
-    for entry in json.loads((folder / "cases.json").read_text(encoding="utf-8")):
-        name = entry["name"]
-        annotations = tuple(Document.read(folder / f"{name}.eaf").annotations(entry["tier"]))
-        strokes = tuple(Span(s.start, s.end) for s in annotations if entry["label"] in (None, s.label))
-        labelled, roi = Span(*entry["labelled_ms"]), ",".join(map(str, entry["skin_roi"]))
-        cases.append(
-            Case(
-                name,
-                folder / f"{name}.mp4",
-                annotations,
-                strokes,
-                labelled,
-                roi,
-                entry["kind"],
-                entry["tier"],
+    for folder in folders:
+        entries = json.loads((folder / "cases.json").read_text(encoding="utf-8"))
+        for entry in entries:
+            name, tier, video = entry["name"], entry["tier"], folder / f"{entry['name']}.mp4"
+            annotations = tuple(Document.read(folder / f"{name}.eaf").annotations(tier))
+            cases.append(
+                Case(
+                    f"{name} {tier}" if sum(other["name"] == name for other in entries) > 1 else name,
+                    video if video.exists() else video.with_suffix(".csv"),
+                    annotations,
+                    tuple(Span(s.start, s.end) for s in annotations if entry.get("label") in (None, s.label)),
+                    Span(*entry["labelled_ms"]),
+                    ",".join(map(str, entry.get("skin_roi", ()))),
+                    entry["kind"],
+                    tier,
+                )
             )
-        )
     return cases
 
 

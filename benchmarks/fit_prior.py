@@ -1,76 +1,83 @@
-"""Refit the general prior from a folder of cases (see cases.py), and from two scenes of the drawn figure.
+"""Refit the priors from folders of cases (see cases.py), and from two scenes of the drawn figure.
 
-python benchmarks/fit_prior.py FOLDER -o recognizer/elan_strokes/learning/prior.json --credit "TEXT"
+python benchmarks/fit_prior.py FOLDER... -o recognizer/elan_strokes/learning/priors.json --credit "TEXT"
 """
 
 import argparse
 import json
 import re
-import tempfile
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 
-from cases import Case, read_cases
-from elan_strokes import Span
-from elan_strokes.demo.figure import BROWN_SKIN, Scene, write_video
+from cases import read_cases
+from elan_strokes.learning.durations import Durations
 from elan_strokes.learning.habits import find_lag
-from elan_strokes.learning.prior import fit_prior
-from elan_strokes.learning.targets import Targets
-from elan_strokes.pipeline.methods import Method
-from elan_strokes.pipeline.sources import track
-from elan_strokes.signals.channels import describe
-from elan_strokes.signals.subject import choose_person
-from elan_strokes.tracking.tracks import STEP_MS, to_samples
+from elan_strokes.learning.parameters import USUAL_LENGTH, Parameters
+from elan_strokes.learning.prior import Design, fit_prior, shipped_priors
+from elan_strokes.signals.channels import BOTH_HANDS, FINGERS
+from elan_strokes.signals.context import Context
+from prior_material import DRAWN, material
 
-NEVER_FITTED = "elan-demo"
-"""The paper's own recording stays unseen, so that its figures can be set beside the paper's."""
-
-# Textbook gestures: single sweeps between a preparation and a hold. No test or demo uses these seeds.
-SCENES = (Scene(60_000, seed=101), Scene(60_000, seed=102, hand="mixed", skin=BROWN_SKIN))
-
-
-@cache
-def observe(case):
-    tracks = track(case.video, Method())
-    person = tracks.people[choose_person(tracks, to_samples(case.strokes, len(tracks)))]
-    first, last = case.labelled.start // STEP_MS, case.labelled.end // STEP_MS
-    signals = describe(person, "both")[first:last]
-    return signals, (to_samples(case.strokes, len(tracks)) - first).clip(0, len(signals))
+_OF_SIGNS = ("speed", "downward", "acceleration", "lead_speed", "reshaping")
+_SIGN = Durations(length=6, spread=0.7, pause=2)
+DESIGNS = (
+    Design("strokes", BOTH_HANDS, 20, Durations(USUAL_LENGTH, 0.6, pause=12), spread=6),
+    Design("gestures", BOTH_HANDS, 20, Durations(50, 0.6, pause=12), spread=2),
+    Design("signs", _OF_SIGNS, 8, _SIGN, spread=8),
+    Design("signs", (*_OF_SIGNS, *FINGERS), 8, _SIGN, spread=8),
+)
 
 
-@cache
-def drawn():
-    with tempfile.TemporaryDirectory() as folder:
-        videos = (write_video(scene, Path(folder, f"{scene.seed}.mp4")) for scene in SCENES)
-        return [
-            observe(Case("drawn", video, (), tuple(scene.strokes()), Span(0, scene.duration_ms)))
-            for scene, video in zip(SCENES, videos, strict=True)
+def fit(observed, designs=DESIGNS):
+    """A unit that no recording shows keeps its shipped prior."""
+    priors = []
+    for design in designs:
+        own = [each for each in observed if each.unit == design.unit]
+        if set(FINGERS) & set(design.signals):
+            own = [each for each in own if each.has_fingers]
+        priors += [_without_lags(design, own)] if own else [p for p in shipped_priors() if p.design == design]
+    return tuple(priors)
+
+
+def _without_lags(design, observed):
+    """Every annotator's boundaries are first moved to where the median annotator would have them."""
+
+    def fitted(chosen, lags):
+        moved = [
+            (each.strokes - lag).clip(0, len(each.signals)) for each, lag in zip(chosen, lags, strict=True)
         ]
+        return fit_prior(
+            design, [(o.signals, s[s[:, 1] > s[:, 0]]) for o, s in zip(chosen, moved, strict=True)]
+        )
 
+    def lags_against(prior):
+        length, evidence = design.durations.length, Parameters().lag_evidence
+        return np.array(
+            [
+                find_lag(prior.decision_function(Context(o.signals)), o.strokes, length, evidence)
+                for o in observed
+            ]
+        )
 
-def fit(cases, with_drawn=True):
-    """Each annotator's lag is measured against a prior from the others, and taken out."""
-    cases = [case for case in cases if case.kind == "stroke" and case.name != NEVER_FITTED]
-    recordings = []
-    for case in cases:
-        signals, strokes = observe(case)
-        others = fit_prior([observe(other) for other in cases if other.speaker != case.speaker] + drawn())
-        nowhere = np.zeros(len(signals), bool)
-        lag = find_lag(others.logits(signals), Targets(strokes, nowhere, nowhere, nowhere))
-        recordings.append((signals, (strokes - lag).clip(0, len(signals))))
-    return fit_prior(recordings + (drawn() if with_drawn else []))
+    # The drawn figure has no lag, so the others' are first measured against it.
+    anchors = [each for each in observed if each.speaker == DRAWN] or observed
+    lags = lags_against(fitted(observed, lags_against(fitted(anchors, [0] * len(anchors)))))
+    usual = np.median(lags[[each.speaker != DRAWN for each in observed]], axis=0)
+    return fitted(observed, lags - usual.round().astype(int))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
+    parser.add_argument("folders", type=Path, nargs="+")
     parser.add_argument("-o", "--output", type=Path, required=True)
     parser.add_argument("--credit", action="append", required=True, help="whose annotations these are")
     arguments = parser.parse_args()
-    about = "Logistic regressions. A signal has one coefficient for each context in learning/features.py."
-    table = {"about": about, "credit": arguments.credit} | fit(read_cases(arguments.folder)).as_table()
+    table = {
+        "about": "Logistic regressions. A signal has one coefficient for each place in signals/context.py.",
+        "credit": arguments.credit,
+        "priors": [prior.as_table() for prior in fit(material(read_cases(*arguments.folders)))],
+    }
     text = json.dumps(table, indent=2, ensure_ascii=False)
     text = re.sub(r"\[[-\d.,\s]+\]", lambda numbers: json.dumps(json.loads(numbers[0])), text)
     arguments.output.write_text(text + "\n", encoding="utf-8")

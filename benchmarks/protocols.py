@@ -9,31 +9,43 @@ from elan_strokes.core.timeline import Cover, subtract
 from elan_strokes.evaluation.blocks import by_blocks
 from elan_strokes.evaluation.comparison import read_reference
 from elan_strokes.pipeline.inputs import Inputs
-from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.methods import Method, method_for
 from elan_strokes.pipeline.preparing import prepare
 from elan_strokes.pipeline.proposing import propose
 from elan_strokes.pipeline.recording import NO_OFFSET
 from fit_prior import fit
+from prior_material import material
 
 
 @cache
-def _prior_without(speakers, cases, with_drawn):
-    return fit([case for case in cases if case.speaker not in speakers], with_drawn)
+def _priors_without(speakers, cases):
+    return fit([each for each in material(cases) if each.speaker not in speakers])
 
 
-def unseen(cases, *scored, with_drawn=True, **settings):
-    """The default method, with a prior that has not seen the speakers who are scored."""
+def unseen(cases, *scored, **settings):
+    """The default method, with priors that have not seen the speakers who are scored."""
     speakers = frozenset(case.speaker for case in scored)
-    return Method(Settings(**settings), _prior_without(speakers, tuple(cases), with_drawn))
+    return Method(Settings(**settings), _priors_without(speakers, tuple(cases)))
 
 
 def prepared(case, method):
-    return prepare(Inputs(case.video, (read_examples(case.strokes),), method.settings, NO_OFFSET), method)
+    settings = method.settings
+    return _prepared(case, settings.method, settings.skin_roi, settings.learn_from, settings.learn_from_tier)
 
 
-def run(case, annotations, method, reviewed=()):
+@cache
+def _prepared(case, method, skin_roi, learn_from, tier):
+    settings = Settings(method=method, skin_roi=skin_roi, learn_from=learn_from, learn_from_tier=tier)
+    video, keypoints = (case.video, None) if case.is_video else (None, case.video)
+    inputs = Inputs(video, (read_examples(case.strokes),), settings, NO_OFFSET, keypoints=keypoints)
+    return prepare(inputs, method_for(settings))
+
+
+def run(case, annotations, method, reviewed=(), estimate=False):
     recording, examples = prepared(case, method), read_examples(annotations, reviewed)
-    return propose(recording, examples, recording.subject_of(examples, method.settings), method)
+    return propose(
+        recording, examples, recording.subject_of(examples, method.settings), method, estimate=estimate
+    )
 
 
 def proposed(result):

@@ -116,7 +116,7 @@ def test_the_annotators_lag_carries_over(video):
     late = shift(STROKES, 240)
     detection = run(video, late[:12])
     assert kappa(detection, late) > max(0.65, kappa(detection) + 0.2)
-    assert any("after the motion" in sentence for sentence in detection.summary)
+    assert any("ms later than is usual" in sentence for sentence in detection.summary)
 
 
 @pytest.mark.parametrize("method", ["adaptive", "paper"])

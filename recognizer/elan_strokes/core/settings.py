@@ -13,6 +13,7 @@ AUTO = "auto"
 _MOST_PEOPLE = 20
 
 Hand = Literal["left", "right", "both"]
+Unit = Literal["strokes", "gestures", "signs"]
 Apex = Literal["furthest", "speed", "deceleration"]
 
 
@@ -51,7 +52,8 @@ class Settings:
     sensitivity: float = _setting(
         0.5,
         "Sensitivity",
-        "From 0 to 1. Higher misses fewer strokes and gives more false alarms.",
+        "From 0 to 1. Higher adds less likely strokes, and lower keeps only the surer ones. No "
+        "boundary moves.",
         kind="number",
         limits=(0, 1),
     )
@@ -85,6 +87,14 @@ class Settings:
         "Which tier belongs to which person and hand, as in A RH*=Ann right, B LH*=2 left. A * stands for "
         "any text. ELAN does not pass on a tier's name, so there write *=2 for the examples.",
         kind="list",
+    )
+    unit: Literal["auto", "strokes", "gestures", "signs"] = _setting(
+        AUTO,
+        "Unit",
+        "What one annotation covers: a stroke, a whole gesture from its preparation on, or a sign. With "
+        "auto, the examples decide, and without examples it is strokes.",
+        kind="choice",
+        choices=(AUTO, "strokes", "gestures", "signs"),
     )
     find: Literal["strokes", "labels"] = _setting(
         "strokes",
@@ -183,21 +193,22 @@ class Settings:
     context_size: int | None = _setting(
         None,
         "Context size (ms)",
-        "How far before and after a moment, in ms, the SVM looks.",
+        "How far before and after a moment, in ms, the SVM looks. With auto, it grows with the "
+        "examples' length.",
         kind="integer",
         limits=(0, 5000),
     )
     svm_c: float | None = _setting(
         None,
         "SVM C",
-        "The SVM's C. Higher follows the examples more closely.",
+        "The SVM's C. Higher follows the examples more closely. With auto, it is 1.",
         kind="number",
         limits=(1e-4, 1e5),
     )
     svm_gamma: float | None = _setting(
         None,
         "SVM gamma",
-        "The RBF kernel's gamma, on standardised features. Higher generalises less.",
+        "The RBF kernel's gamma, on standardised features. Higher generalises less. With auto, it is 0.003.",
         kind="number",
         limits=(1e-8, 100),
     )

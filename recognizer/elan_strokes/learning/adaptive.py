@@ -1,112 +1,182 @@
-"""The default learner: an SVM on the user's examples, with the prior as far as they bear it out."""
+"""The default learner: machines fitted to the user's examples, with a prior as far as they bear it out."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
 from scipy.special import expit
 
-from elan_strokes.core.arrays import Array, Mask, ahead, resample
-from elan_strokes.learning.blend import Blend, fit_blend
-from elan_strokes.learning.decoding import Durations, decode
-from elan_strokes.learning.habits import edge_logits, find_lag
+from elan_strokes.core.arrays import Array, Mask, resample
+from elan_strokes.learning.blend import fit_blend
+from elan_strokes.learning.decoding import NEVER, decode, whole
+from elan_strokes.learning.durations import Durations
 from elan_strokes.learning.learner import Prediction
-from elan_strokes.learning.prior import Prior
-from elan_strokes.learning.svm import Given, Hyperparameters, Svm, TrainingRows, choose, fit_svm
-from elan_strokes.learning.targets import Targets
-from elan_strokes.signals.channels import CONTEXT, around_edges, general, in_context, signal, stillness
+from elan_strokes.learning.own_model import OwnModel
+from elan_strokes.learning.parameters import USUAL_LENGTH, Parameters
+from elan_strokes.learning.prior import Prior, by_unit
+from elan_strokes.learning.svm import Given, Hyperparameters, fit_svm
+from elan_strokes.learning.targets import Targets, of_both_classes, typical_length
+from elan_strokes.learning.units import choose_unit
+from elan_strokes.signals.channels import ALONE, signal, stillness
+from elan_strokes.signals.context import Context
 
-_DEFAULT = Hyperparameters(CONTEXT, 1.0, 0.003)
-_MOST_ROWS, _MOST_ROWS_TO_TUNE = 1600, 600
 _MARGIN = 100
 """Samples decoded beyond the wanted stretch, so that a stroke at its end is seen whole."""
+_SCORES_IN_A_STROKE, _LONGEST_STRIDE = 5, 3
+"""The machines score so many moments of a typical stroke. Those between are interpolated."""
+_WRONG_HAND_IN_PRIOR, _WRONG_HAND = -5, -3
+"""Log odds where only the hand moves that the tier is not about. Examples can outweigh the first."""
+_IN_EXAMPLE, _BESIDE_EXAMPLE = 3, -6
+"""Log odds. The examples stand as they are, so what lies next to them is judged with that in mind."""
+_FAINTEST, _FAINT_SHARE = 0.06, 0.25
+"""The most that an unlabelled moment weighs, and that all of them do against the examples."""
+_ORDINARY_ODDS = (0.3, 0.75)
+"""Kappa is best with the classes about even, so only odds of a stroke beyond these shift the result."""
+_MOST_REJECTED_ROWS = 600
 
 
 class AdaptiveLearner:
-    def __init__(self, signals: Array, visible: Mask, prior: Prior, given: Given, sensitivity: float) -> None:
-        self.given = given
-        self.prior = prior.logits(signals)
-        other_hand = signal(signals, "other_hand_alone")
-        self.prior[:, 0] -= 5 * other_hand
-        self.prior_strokes = decode(self.prior, Durations())[0]
-        self._bias = np.where(visible, -3 * other_hand, -50)
-        self._sensitivity_bias = 6 * (sensitivity - 0.5)
-        self._still = stillness(signals)
-        self._edge_features = around_edges(general(signals))
-        self._in_context = cache(lambda reach: in_context(signals, reach))
+    def __init__(
+        self,
+        signals: Array,
+        visible: Mask,
+        priors: Sequence[Prior],
+        parameters: Parameters,
+        given: Given,
+        sensitivity: float,
+    ) -> None:
+        self._parameters, self._given, self._sensitivity = parameters, given, sensitivity
+        self._context, self._still = Context(signals), stillness(signals)
+        self._alone = np.column_stack([signal(signals, name) for name in ALONE])
+        wrong_hand = signal(signals, "wrong_hand")
+        self._bias = np.where(visible, _WRONG_HAND * wrong_hand, NEVER)
+        self._logits = {
+            prior: prior.decision_function(self._context) + np.outer(wrong_hand, (_WRONG_HAND_IN_PRIOR, 0, 0))
+            for prior in by_unit(priors, signals[visible]).values()
+        }
+        self._suspects = cache(self._find_suspects)
 
     def complete(self, targets: Targets) -> Mask:
-        complete: Mask = (targets.certain | targets.full_gaps(self.prior_strokes)) & ~targets.ignored
-        return complete
+        return self._complete(targets, choose_unit(self._logits, targets, self._parameters).prior)
 
     def features(self, reach: float, moments: Array) -> Array:
-        features: Array = self._in_context(reach)[moments]
-        return features
+        return self._context.features(reach, moments)
 
     def learn(self, targets: Targets, start: int, end: int) -> Prediction:
-        wanted = slice(max(0, start - _MARGIN), min(len(targets), end + _MARGIN))
-        examples = len(targets.strokes)
-        if not examples:
-            return Prediction(*self._decode(self.prior, Durations(), wanted), trust=1)
-        lag = find_lag(self.prior, targets)
-        prior = ahead(self.prior, -lag)
-        complete = self.complete(targets)
-        known = (complete | targets.near()) & ~targets.ignored
-        weights = self._weights(prior[:, 0], targets, known)
-        odds = _odds(targets, complete, weights)
-
-        def train(hyperparameters: Hyperparameters, sample: TrainingRows) -> tuple[Svm, Blend]:
-            svm, held_out = fit_svm(
-                self.features(hyperparameters.reach, sample.rows),
-                sample,
-                hyperparameters.c,
-                hyperparameters.gamma,
+        wanted = np.arange(max(0, start - _MARGIN), min(len(targets), end + _MARGIN))
+        prior, lag = choose_unit(self._logits, targets, self._parameters)
+        durations, examples = prior.design.durations, len(targets.strokes)
+        hyperparameters: Hyperparameters | None
+        if examples:
+            durations = durations.fitted_to(targets.strokes)
+            hyperparameters = self._hyperparameters(durations)
+            logits, trust = self._blended(
+                lag.applied_to(self._logits[prior]),
+                targets,
+                self._complete(targets, prior),
+                durations,
+                wanted,
             )
-            sure = known[sample.rows]
-            return svm, fit_blend(
-                prior[sample.rows[sure], 0], held_out[sure], sample.truth[sure], examples, odds
-            )
+        else:
+            logits, trust = self._logits[prior][wanted], 1.0
+            likeness = self._like_the_rejected(prior, targets, wanted)
+            hyperparameters = None if likeness is None else self._hyperparameters(durations)
+            logits[:, 0] -= 0 if likeness is None else self._parameters.rejection_log_odds * likeness
+        logits[:, 0] += self._bias[wanted]
+        strokes, probability = decode(logits, durations, self._parameters, self._sensitivity)
+        probability = np.pad(probability, (wanted[0], len(targets) - 1 - wanted[-1]))
+        unit = prior.design.unit
+        return Prediction(strokes + wanted[0], probability, hyperparameters, examples, unit, lag, trust)
 
-        few = targets.sample(weights, _MOST_ROWS_TO_TUNE)
-        hyperparameters = choose(
-            self.given, _DEFAULT, lambda trial: train(trial, few)[1].log_loss, 0.4 * examples**0.5
+    def _hyperparameters(self, durations: Durations) -> Hyperparameters:
+        parameters = self._parameters
+        reach = round(parameters.reach * (durations.length / USUAL_LENGTH) ** parameters.reach_exponent)
+        return Hyperparameters(reach, parameters.c, parameters.gamma)._replace(**self._given)
+
+    def _find_suspects(self, prior: Prior) -> Array:
+        return whole(decode(self._logits[prior], prior.design.durations, self._parameters)[0])
+
+    def _complete(self, targets: Targets, prior: Prior) -> Mask:
+        # If even with nothing skipped no gap would be added, the prior's strokes need not be decoded.
+        possible = (targets.full_gaps(targets.strokes[:0]) & ~targets.certain).any()
+        full = targets.full_gaps(self._suspects(prior)) if possible else False
+        complete: Mask = (targets.certain | full) & ~targets.ignored
+        return complete
+
+    def _blended(
+        self, prior: Array, targets: Targets, complete: Mask, durations: Durations, wanted: Array
+    ) -> tuple[Array, float]:
+        """The log odds of each part at the wanted moments, and the prior's share in them."""
+        parameters = self._parameters
+        known = (complete | targets.near()) & ~targets.ignored | targets.truth
+        sample_weight = self._sample_weight(prior[:, 0], targets, known)
+        emphasis = np.where(targets.corrected, parameters.correction_weight, 1)
+        model = OwnModel(
+            self._context, targets, sample_weight * emphasis, self._hyperparameters(durations), parameters
         )
-        svm, blend = train(hyperparameters, targets.sample(weights, _MOST_ROWS))
 
-        moments = np.arange(wanted.start, wanted.stop, 2)
-        # A gap that only seemed annotated in full may hide a stroke: ask the machine that never saw it.
-        guessed = (complete & ~targets.certain)[moments] & (examples > 1)
-        machines = np.where(guessed, targets.blocks_of(moments), -1)
-        scores = svm.scores(self.features(hyperparameters.reach, moments))[np.arange(len(moments)), machines]
-        inside = blend.logits(prior[:, 0], resample(np.arange(len(targets)), moments, scores))
-        edges = edge_logits(prior, self._edge_features, targets, known, min(1, blend.of_prior / 0.8))
-        durations, logits = Durations.of(targets.strokes), np.column_stack([inside, *edges])
-        # The examples stand as they are, so what lies next to them is judged with that in mind.
-        logits[targets.truth, 0] = 3
-        logits[targets.near(3) & ~targets.truth, 0] -= 6 * max(0, 1 - 3 * durations.adjoining)
-        trust = blend.of_prior / (blend.of_prior + blend.of_svm + 1e-9)
-        return Prediction(*self._decode(logits, durations, wanted), hyperparameters, lag, trust)
+        stride = int(np.clip(durations.length / _SCORES_IN_A_STROKE, 1, _LONGEST_STRIDE))
+        moments = wanted[::stride]
+        # A gap that only seemed annotated in full may hide a stroke: ask the fits that never saw it.
+        guessed = (complete & ~targets.certain)[moments] & (len(targets.strokes) > 1)
+        scores = model.decision_function(moments, np.where(guessed, targets.folds_of(moments), -1))
+        scores = resample(wanted, moments, scores)
 
-    def _weights(self, prior: Array, targets: Targets, known: Mask) -> Array:
-        """How much each moment counts in training."""
+        sure = known[model.rows]
+        rows, held_out, y = model.rows[sure], model.held_out[sure], model.y[sure]
+        examples = np.where(targets.elsewhere[targets.strokes[:, 0]], parameters.weight_elsewhere, 1).sum()
+        inside = fit_blend(
+            (prior[rows, 0], held_out[:, 0], self._alone[rows]),
+            y[:, 0],
+            parameters.observations * examples,
+            parameters.inside_beliefs,
+            parameters,
+            _unusual_odds(targets, complete, sample_weight),
+        )
+        logits = [inside.decision_function(prior[wanted, 0], scores[:, 0], self._alone[wanted])]
+        # A prior that misses the insides knows no more about the edges.
+        belief = parameters.edge_belief
+        belief = replace(belief, of_prior=min(belief.of_prior, inside.coef[0]))
+        for part in (1, 2):
+            edge = fit_blend(
+                (prior[rows, part], held_out[:, part]), y[:, part], examples, [belief], parameters
+            )
+            logits.append(edge.decision_function(prior[wanted, part], scores[:, part]))
+        beside = targets.near(min(3, durations.pause))[wanted] * max(0, 1 - 3 * durations.adjoining)
+        logits[0] = np.where(targets.truth[wanted], _IN_EXAMPLE, logits[0] + _BESIDE_EXAMPLE * beside)
+        return np.column_stack(logits), inside.trust
+
+    def _sample_weight(self, prior: Array, targets: Targets, known: Mask) -> Array:
         # Long pauses must not crowd out the movements that are no strokes, which are the hard cases.
         idle, busy = (known & ~targets.truth & side for side in (self._still, ~self._still))
         weights = np.where(idle, min(1, max(busy.sum(), targets.truth.sum() / 2) / (idle.sum() + 1)), known)
         # Unlabelled time may hide strokes. It counts faintly as none, and only where the prior sees none.
         unlabelled = expit(-2 * prior) * ~known * ~targets.ignored
-        faint: Array = unlabelled * min(0.06, targets.truth.sum() / 4 / (unlabelled.sum() + 1))
+        faint: Array = unlabelled * min(
+            _FAINTEST, _FAINT_SHARE * targets.truth.sum() / (unlabelled.sum() + 1)
+        )
         return weights + faint
 
-    def _decode(self, logits: Array, durations: Durations, wanted: slice) -> tuple[Array, Array]:
-        biased = logits[wanted].copy()
-        biased[:, 0] += self._bias[wanted]
-        strokes, probability = decode(biased, durations)
-        if self._sensitivity_bias:
-            biased[:, 0] += self._sensitivity_bias
-            strokes, _ = decode(biased, durations)
-        return strokes + wanted.start, np.pad(probability, (wanted.start, len(logits) - wanted.stop))
+    def _like_the_rejected(self, prior: Prior, targets: Targets, wanted: Array) -> Array | None:
+        """From 0 to 1: how far a moment is like the prior's known mistakes, and unlike its other strokes."""
+        suspected = (self._logits[prior][:, 0] > 0) & ~targets.ignored
+        wrong = (suspected | targets.corrected) & targets.certain
+        if not wrong.any() or not (suspected & ~wrong).any():
+            return None
+        reach, c, gamma = self._hyperparameters(prior.design.durations)
+        rows = of_both_classes(suspected | wrong, wrong, _MOST_REJECTED_ROWS)
+        svm = fit_svm(self.features(reach, rows), wrong[rows], c, gamma)
+        moments = wanted[::2]
+        return resample(wanted, moments, svm.decision_function(self.features(reach, moments))[:, 0]).clip(
+            0, 1
+        )
 
 
-def _odds(targets: Targets, complete: Mask, weights: Array) -> float:
-    """Of a stroke, among the examples that follow time annotated in full. Few of them say little."""
-    lengths = np.diff(targets.strokes[targets.follow(complete)])
-    return float((lengths.sum() + 30) / (weights @ (complete & ~targets.truth) + 60))
+def _unusual_odds(targets: Targets, complete: Mask, sample_weight: Array) -> float:
+    """How far the odds of a stroke, in time that is annotated in full, lie beyond the ordinary."""
+    inside = np.diff(targets.strokes[targets.follow(complete)]).sum()
+    # Two imagined strokes at even odds of one to two, since few examples say little.
+    imagined = 2 * typical_length(targets.strokes)
+    odds = (inside + imagined) / (sample_weight @ (complete & ~targets.truth) + 2 * imagined)
+    return float(odds / np.clip(odds, *_ORDINARY_ODDS))

@@ -7,10 +7,13 @@ from scipy.special import expit
 from elan_strokes.core.arrays import Array, Mask, ahead, runs, smooth
 from elan_strokes.learning.learner import Prediction
 from elan_strokes.learning.svm import Given, Hyperparameters, fit_svm
-from elan_strokes.learning.targets import Targets
+from elan_strokes.learning.targets import Targets, of_both_classes
 
-_REACH = 10
-_NEIGHBOURS = 7
+_REACH, _NEIGHBOURS, _C = 10, 7, 5.0
+"""The paper states none of these. The context is in samples each way, seen at so many moments."""
+_FLANK, _MOST_ROWS = 7, 2000
+_MEDIAN_SAMPLES = 5
+"""Against flicker."""
 
 
 class PaperLearner:
@@ -21,7 +24,7 @@ class PaperLearner:
         corners = smooth(corners, max(0.1, reach / _NEIGHBOURS))
         standard = (corners - corners.mean(axis=0)) / (corners.std(axis=0) + 1e-3)
         self._features = np.hstack([ahead(standard, step) for step in steps])
-        self.hyperparameters = Hyperparameters(reach, 5.0, 1 / self._features.shape[1])._replace(**given)
+        self.hyperparameters = Hyperparameters(reach, _C, 1 / self._features.shape[1])._replace(**given)
         self.visible, self.threshold = visible, 2 * (0.5 - sensitivity)
 
     def complete(self, targets: Targets) -> Mask:
@@ -34,10 +37,10 @@ class PaperLearner:
         return self._features.take(moments, axis=0)
 
     def learn(self, targets: Targets, start: int, end: int) -> Prediction:
-        sample = targets.sample((self.complete(targets) | targets.near()) * 1.0, 2000)
-        svm, _ = fit_svm(
-            self._features[sample.rows], sample, self.hyperparameters.c, self.hyperparameters.gamma
-        )
-        scores = np.pad(svm.scores(self._features[start:end])[:, -1], (start, len(targets) - end), "edge")
-        found = ndimage.median_filter((scores > self.threshold) & self.visible, 5)
-        return Prediction(runs(found), expit(2 * scores), self.hyperparameters)
+        rows = of_both_classes(self.complete(targets) | targets.near(_FLANK), targets.truth, _MOST_ROWS)
+        _, c, gamma = self.hyperparameters
+        svm = fit_svm(self._features[rows], targets.truth[rows], c, gamma)
+        scores = svm.decision_function(self._features[start:end])[:, 0]
+        scores = np.pad(scores, (start, len(targets) - end), "edge")
+        found = ndimage.median_filter((scores > self.threshold) & self.visible, _MEDIAN_SAMPLES)
+        return Prediction(runs(found), expit(2 * scores), self.hyperparameters, len(targets.strokes))

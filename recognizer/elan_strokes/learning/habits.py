@@ -1,44 +1,61 @@
-"""How an annotator places strokes against the motion: the lag, and where the boundaries fall."""
+"""How an annotator places boundaries against the motion. Starts and ends each have their own lag."""
+
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
+from scipy import ndimage
+from scipy.special import expit, softmax
 
-from elan_strokes.core.arrays import Array, Mask
-from elan_strokes.learning.logistic import balanced, fit_logistic, with_constant
-from elan_strokes.learning.prior import part_masks
-from elan_strokes.learning.targets import Targets
+from elan_strokes.core.arrays import Array, ahead
+from elan_strokes.learning.parameters import USUAL_LENGTH
 
-_LAGS = range(-8, 13)
-_BEND = 0.35
-"""How far each coefficient of an edge is expected to differ between annotators."""
-
-
-def find_lag(prior: Array, targets: Targets) -> int:
-    """By how many samples the examples trail what the prior sees. It takes clear signs to leave zero."""
-    inside, beside = np.flatnonzero(targets.truth), np.flatnonzero(targets.near(20) & ~targets.truth)
-    starts, ends = targets.strokes.T
-
-    def fit(lag: int) -> float:
-        def mean(moments: Array, part: int) -> float:
-            return float(expit(prior[:, part].take(moments - lag, mode="clip")).sum()) / max(1, len(moments))
-
-        contrast = mean(inside, 0) - mean(beside, 0) + (mean(starts, 1) + mean(ends, 2)) / 2
-        return 4 * len(starts) * contrast - (lag / 10) ** 2 - 0.75 * min(abs(lag), 2)
-
-    return max(_LAGS, key=fit)
+_EARLIEST, _LATEST, _SPREAD = -8, 12, 7
+"""Samples. Annotators of strokes trail the motion by up to 300 ms. Those of shorter units trail it less."""
+_LATEST_SHARE, _SPREAD_SHARE = 0.6, 0.23
+"""The same as shares of the length, for long units: whole gestures may run on for a second."""
+_SPREAD_OF_DIFFERENCE = 0.2
+"""Between the two lags, as a share of the length."""
+_BESIDE = (3, 20)
+"""The least and the most samples on each side of a boundary that are compared."""
 
 
-def edge_logits(prior: Array, features: Array, targets: Targets, known: Mask, trust: float) -> list[Array]:
-    """The log odds of a start and of an end at each moment: the prior's, bent towards the examples'."""
-    moments = np.flatnonzero(known)
-    spread = np.full(features.shape[1] + 2, _BEND)
-    expected = np.zeros_like(spread)
-    expected[0] = trust
-    edges = []
-    for part, truth in enumerate(part_masks(targets.strokes, len(targets))[1:], 1):
-        rows = np.union1d(moments[:: 1 + len(moments) // 4000], np.flatnonzero(truth & known))
-        weights = balanced(truth[rows]) * len(targets.strokes)
-        seen = with_constant(prior[rows, part], features[rows])
-        fitted = fit_logistic(seen, truth[rows], weights, expected, spread).astype(np.float32)
-        edges.append(fitted[0] * prior[:, part] + features @ fitted[1:-1] + fitted[-1])
-    return edges
+class Lag(NamedTuple):
+    """By how many samples the boundaries trail those of the prior."""
+
+    start: int = 0
+    end: int = 0
+
+    def applied_to(self, logits: Array) -> Array:
+        """The log odds of (time, inside / start / end), as this annotator would have them."""
+        widen = ndimage.maximum_filter1d if self.end > self.start else ndimage.minimum_filter1d
+        inside = widen(logits[:, 0], abs(self.end - self.start) + 1)
+        shifts = ((self.start + self.end) // 2, self.start, self.end)
+        parts = (inside, logits[:, 1], logits[:, 2])
+        return np.column_stack([ahead(part, -by) for part, by in zip(parts, shifts, strict=True)])
+
+
+def find_lag(logits: Array, strokes: Array, usual_length: float, evidence: float) -> Lag:
+    """The mean over all pairs of lags, weighed by how well the prior's `logits` then fit the examples."""
+    scale = min(1, usual_length / USUAL_LENGTH)
+    lags = np.arange(round(_EARLIEST * scale), round(max(_LATEST * scale, _LATEST_SHARE * usual_length)) + 1)
+    starts, ends = strokes.T
+    width = int(np.clip(np.median(ends - starts), *_BESIDE))
+    gaps = np.concatenate([[width], starts[1:] - ends[:-1], [width]]).clip(0, width)
+    within = np.minimum(width, ends - starts)
+    so_far = np.append(0, (expit(logits[:, 0]) - 0.5).cumsum(dtype=float))
+
+    def at(values: Array, moments: Array) -> Array:
+        return values.take(moments[:, None] - lags, mode="clip")
+
+    def rise(moments: Array, before: Array, after: Array) -> Array:
+        earlier, now, later = (at(so_far, each) for each in (moments - before, moments, moments + after))
+        difference: Array = (later - now) - (now - earlier)
+        return difference / width
+
+    of_start = (expit(at(logits[:, 1], starts)) + rise(starts, gaps[:-1], within)).sum(axis=0)
+    of_end = (expit(at(logits[:, 2], ends)) - rise(ends, within, gaps[1:])).sum(axis=0)
+    start, end = np.meshgrid(lags, lags, indexing="ij")
+    unusual = ((start + end) / 2 / max(_SPREAD * scale, _SPREAD_SHARE * usual_length)) ** 2
+    unusual += ((start - end) / (_SPREAD_OF_DIFFERENCE * usual_length)) ** 2
+    chances = softmax(evidence * (of_start[:, None] + of_end) - unusual / 2)
+    return Lag(round((chances * start).sum()), round((chances * end).sum()))

@@ -1,9 +1,11 @@
 """What either method's learner does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from elan_strokes.core.arrays import Array, Mask
+from elan_strokes.core.settings import Unit
+from elan_strokes.learning.habits import Lag
 from elan_strokes.learning.svm import Hyperparameters
 from elan_strokes.learning.targets import Targets
 
@@ -11,13 +13,15 @@ from elan_strokes.learning.targets import Targets
 @dataclass(frozen=True)
 class Prediction:
     strokes: Array
-    """Rows of (start, end), examples and reviewed time notwithstanding."""
+    """Rows of (start, end) in fractions of samples, examples and reviewed time notwithstanding."""
     probability: Array
     """Of a stroke at each moment, whatever the sensitivity."""
     hyperparameters: Hyperparameters | None = None
     """None if no SVM was trained."""
-    lag: int = 0
-    """How many samples the examples trail the motion."""
+    examples: int = 0
+    """How many it learnt from."""
+    unit: Unit = "strokes"
+    lag: Lag = field(default_factory=Lag)
     trust: float = 0.0
     """The prior's share in the result."""
 

@@ -5,40 +5,46 @@ from scipy.special import expit
 
 from elan_strokes.core.arrays import Array, Mask
 
+_MAX_ITER, _TOLERANCE = 25, 1e-3
 
-def fit_logistic(features: Array, truth: Array, weights: Array, expected: Array, spread: Array) -> Array:
+
+def fit_logistic(features: Array, y: Array, sample_weight: Array, expected: Array, spread: Array) -> Array:
     """The likeliest coefficients, if each was `expected` give or take its `spread` before seeing the data."""
     features = features.astype(float)
     precision = 1 / np.square(spread)
 
-    def loss(coefficients: Array) -> float:
-        surprise = float(precision @ (coefficients - expected) ** 2 / 2)
-        return log_loss(features @ coefficients, truth, weights) + surprise
+    def loss(coef: Array) -> float:
+        return log_loss(features @ coef, y, sample_weight) + penalty(coef, expected, spread)
 
-    coefficients = np.array(expected, float)
-    for _ in range(25):
-        probability = expit(features @ coefficients)
-        slope = features.T @ (weights * (probability - truth)) + precision * (coefficients - expected)
-        curvature = (features.T * (weights * probability * (1 - probability))) @ features + np.diag(precision)
-        step, before = np.linalg.solve(curvature, slope), loss(coefficients)
+    coef = np.array(expected, float)
+    for _ in range(_MAX_ITER):
+        probability = expit(features @ coef)
+        slope = features.T @ (sample_weight * (probability - y)) + precision * (coef - expected)
+        curvature = (features.T * (sample_weight * probability * (1 - probability))) @ features
+        step, before = np.linalg.solve(curvature + np.diag(precision), slope), loss(coef)
         # Newton's method overshoots when it starts from a confident and wrong belief.
-        while abs(step).max() > 1e-3 and loss(coefficients - step) > before:
+        while abs(step).max() > _TOLERANCE and loss(coef - step) > before:
             step /= 2
-        coefficients -= step
-        if abs(step).max() <= 1e-3:
+        coef -= step
+        if abs(step).max() <= _TOLERANCE:
             break
-    return coefficients
+    return coef
 
 
-def log_loss(logits: Array, truth: Array, weights: Array) -> float:
+def log_loss(logits: Array, y: Array, sample_weight: Array) -> float:
     """The negative log likelihood."""
-    return float(weights @ (np.logaddexp(0, logits) - truth * logits))
+    return float(sample_weight @ (np.logaddexp(0, logits) - y * logits))
 
 
-def balanced(truth: Mask, odds: float = 1.0) -> Array:
-    """Weights that add up to 1, and give the true rows together these odds."""
-    return np.where(truth, odds / max(1, truth.sum()), 1 / max(1, (~truth).sum())) / (1 + odds)
+def penalty(coef: Array, expected: Array, spread: Array) -> float:
+    """The negative log of the belief in these coefficients."""
+    return float(np.square((coef - expected) / spread).sum() / 2)
 
 
-def with_constant(*columns: Array) -> Array:
+def balanced(y: Mask, odds: float = 1.0) -> Array:
+    """Sample weights that add up to 1, and give the true rows together these odds."""
+    return np.where(y, odds / max(1, y.sum()), 1 / max(1, (~y).sum())) / (1 + odds)
+
+
+def with_intercept(*columns: Array) -> Array:
     return np.column_stack([*columns, np.ones(len(columns[0]), np.float32)])

@@ -8,7 +8,7 @@ from scipy.special import softmax
 
 from elan_strokes.core.arrays import Array, Mask, runs
 from elan_strokes.learning.learner import Learner
-from elan_strokes.learning.svm import Hyperparameters, TrainingRows, fit_svm
+from elan_strokes.learning.svm import Hyperparameters, fit_svm
 
 STROKE, NOTHING = 0, 1
 """The states that every tier has. The tier's other labels follow."""
@@ -25,6 +25,13 @@ _MAY_FOLLOW = {
 _NEVER = -100.0
 _FAR = 150
 """Samples from the nearest stroke, beyond which the hands are taken to rest if no example shows a rest."""
+_MOST_ROWS = 1200
+_SCORE_TO_LOG_ODDS, _WORTH = 1.5, 0.3
+"""A moment counts for less than one observation, since its neighbours largely repeat it."""
+_SWITCH_COST = 2
+"""Log odds, against flicker."""
+_SCRAP = 6
+"""Samples: as far as two annotators' boundaries commonly differ."""
 
 
 def phases_around(
@@ -40,7 +47,7 @@ def phases_around(
     distances = _distances(known == STROKE)
     clocks = (5 * np.exp(-np.hstack([distances / 8, distances / 25]).clip(max=30))).astype(np.float32)
     rows = np.flatnonzero(known > STROKE)
-    rows = rows[:: 1 + len(rows) // 1200]
+    rows = rows[:: 1 + len(rows) // _MOST_ROWS]
     seen, wanted = (
         np.hstack([learner.features(hyperparameters.reach, at), clocks[at]])
         for at in (rows, np.arange(count))
@@ -49,24 +56,19 @@ def phases_around(
     if "rest" not in names:
         scores[:, NOTHING] = np.where(distances[:count].min(axis=1) > _FAR, 5, -1.5)
     for state in np.unique(known[rows]):
-        svm, _ = fit_svm(
-            seen,
-            TrainingRows(rows, known[rows] == state, np.zeros_like(rows)),
-            hyperparameters.c,
-            hyperparameters.gamma,
-        )
-        scores[:, state] = 1.5 * svm.scores(wanted)[:, -1]
+        svm = fit_svm(seen, known[rows] == state, hyperparameters.c, hyperparameters.gamma)
+        scores[:, state] = _SCORE_TO_LOG_ODDS * svm.decision_function(wanted)[:, 0]
     chances = softmax(scores, axis=1).clip(0.01, 0.99)
     given = np.flatnonzero(known[:count] != UNKNOWN)
     scores[given] = 10 * _NEVER
     scores[given, known[given]] = 0
-    path = _best_path(0.3 * scores, _switch_scores(known, names))
+    path = _best_path(_WORTH * scores, _switch_scores(known, names))
     return [
         (start, end, state, float(chances[start:end, state].mean()))
         for state in range(NOTHING + 1, states)
         for start, end in runs(path == state).tolist()
         # A scrap that runs on from one of the user's own phases is only another opinion of its boundary.
-        if not ((known[start:end] == state).any() and (known[start:end] == UNKNOWN).sum() < 6)
+        if not ((known[start:end] == state).any() and (known[start:end] == UNKNOWN).sum() < _SCRAP)
     ]
 
 
@@ -93,7 +95,7 @@ def _switch_scores(known: Array, names: Sequence[str]) -> Array:
         counts[before, after] += UNKNOWN not in (before, after)
     np.fill_diagonal(counts, 0)
     shares = counts / np.maximum(1, counts.sum(axis=1, keepdims=True))
-    scores: Array = np.where(shares > 0, np.log(shares + 1e-9) - 2, _NEVER)
+    scores: Array = np.where(shares > 0, np.log(shares + 1e-9) - _SWITCH_COST, _NEVER)
     np.fill_diagonal(scores, 0)
     return scores
 

@@ -1,67 +1,109 @@
-"""What strokes look like in general: three logistic regressions fitted on other people's annotations."""
+"""What strokes, whole gestures and signs look like in general, from other people's annotations."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from importlib import resources
+from typing import Any
 
 import numpy as np
 
-from elan_strokes.core.arrays import Array, Mask
-from elan_strokes.learning.logistic import balanced, fit_logistic, with_constant
-from elan_strokes.signals.channels import GENERAL, around_edges, general, in_context
-from elan_strokes.tracking.tracks import to_mask
+from elan_strokes.core.arrays import Array
+from elan_strokes.core.settings import Unit
+from elan_strokes.learning.durations import Durations
+from elan_strokes.learning.logistic import balanced, fit_logistic, with_intercept
+from elan_strokes.learning.targets import PARTS, part_masks
+from elan_strokes.signals.channels import FINGERS, SIGNALS, signal
+from elan_strokes.signals.context import PLACES, Context
 
-PARTS = ("inside", "start", "end")
-_SPREAD = 8.0
+_MOST_ROWS = 3000
+"""Of each recording. Neighbouring moments are nearly copies."""
 
 
 @dataclass(frozen=True)
+class Design:
+    """What is settled about a prior before it is fitted."""
+
+    unit: Unit
+    signals: tuple[str, ...]
+    reach: int
+    """Of the context, in samples."""
+    durations: Durations
+    spread: float
+    """How large a coefficient is expected to be, for all the recordings counted as one observation."""
+
+
+@dataclass(frozen=True, eq=False)
 class Prior:
-    coefficients: tuple[Array, ...]
-    """For each of `PARTS`: one for each context and general signal, then the constant."""
+    """A logistic regression for each of `PARTS`."""
 
-    def logits(self, signals: Array) -> Array:
-        """(time, part): the log odds of being inside a stroke, at its start and at its end."""
-        edges = around_edges(general(signals))
-        return np.column_stack([self.inside(signals), self._apply(1, edges), self._apply(2, edges)])
+    design: Design
+    coef: Array
+    """(place, signal of the design, part)."""
+    intercept: Array
 
-    def inside(self, signals: Array) -> Array:
-        return self._apply(0, in_context(general(signals)))
+    def decision_function(self, context: Context) -> Array:
+        """(time, part): the log odds of being inside a unit, at its start and at its end."""
+        coef = np.zeros((len(PLACES), len(SIGNALS), len(PARTS)), np.float32)
+        coef[:, [SIGNALS.index(name) for name in self.design.signals]] = self.coef
+        return context.weighted_sum(self.design.reach, coef) + self.intercept.astype(np.float32)
 
-    def _apply(self, part: int, features: Array) -> Array:
-        weights = self.coefficients[part].astype(np.float32)
-        result: Array = features @ weights[:-1] + weights[-1]
-        return result
-
-    def as_table(self) -> dict[str, dict[str, list[float]]]:
+    def as_table(self) -> dict[str, Any]:
+        design = self.design
+        parts = {
+            part: dict(zip(design.signals, self.coef[..., index].T.round(3).tolist(), strict=True))
+            for index, part in enumerate(PARTS)
+        }
         return {
-            part: dict(zip(GENERAL, weights[:-1].reshape(-1, len(GENERAL)).T.round(3).tolist(), strict=True))
-            | {"constant": weights[-1:].round(3).tolist()}
-            for part, weights in zip(PARTS, self.coefficients, strict=True)
+            "unit": design.unit,
+            "reach": design.reach,
+            "durations": vars(design.durations),
+            "spread": design.spread,
+            "intercept": self.intercept.round(3).tolist(),
+            **parts,
         }
 
-
-def shipped_prior() -> Prior:
-    stored = json.loads((resources.files(__package__) / "prior.json").read_text(encoding="utf-8"))
-    tables = (stored[part] for part in PARTS)
-    return Prior(tuple(np.append(np.transpose([t[name] for name in GENERAL]), t["constant"]) for t in tables))
-
-
-def fit_prior(recordings: Sequence[tuple[Array, Array]]) -> Prior:
-    """Fit on the signals and strokes of recordings that are annotated in full. Each counts the same."""
-    truths = [part_masks(strokes, len(signals)) for signals, strokes in recordings]
-    coefficients = []
-    for part, context in enumerate((in_context, around_edges, around_edges)):
-        x = with_constant(np.vstack([context(general(signals)) for signals, _ in recordings]))
-        weights = np.concatenate([balanced(each[part]) for each in truths]) / len(recordings)
-        spread = np.append(np.full(x.shape[1] - 1, _SPREAD), 100)
-        truth = np.concatenate([each[part] for each in truths])
-        coefficients.append(fit_logistic(x, truth, weights, np.zeros(x.shape[1]), spread))
-    return Prior(tuple(coefficients))
+    @classmethod
+    def from_table(cls, table: Mapping[str, Any]) -> "Prior":
+        durations = Durations(**table["durations"])
+        design = Design(table["unit"], tuple(table[PARTS[0]]), table["reach"], durations, table["spread"])
+        coef = np.array([list(table[part].values()) for part in PARTS]).T
+        return cls(design, coef, np.array(table["intercept"]))
 
 
-def part_masks(strokes: Array, count: int) -> list[Mask]:
-    """For each of `PARTS`, the samples at which it is true. An edge is three samples wide."""
-    edges = ((times[:, None] + (-1, 2)).clip(0, count) for times in strokes.T)
-    return [to_mask(spans, count) for spans in (strokes, *edges)]
+@cache
+def shipped_priors() -> tuple[Prior, ...]:
+    stored = json.loads((resources.files(__package__) / "priors.json").read_text(encoding="utf-8"))
+    return tuple(map(Prior.from_table, stored["priors"]))
+
+
+def by_unit(priors: Sequence[Prior], signals: Array) -> dict[Unit, Prior]:
+    """For each unit, the last of the priors that needs no signal which is missing."""
+    missing = {name for name in FINGERS if not signal(signals, name).any()}
+    return {prior.design.unit: prior for prior in priors if missing.isdisjoint(prior.design.signals)}
+
+
+def fit_prior(design: Design, recordings: Sequence[tuple[Array, Array]]) -> Prior:
+    """Fit on the signals and units of recordings that are annotated in full. Each counts the same."""
+    columns = [SIGNALS.index(name) for name in design.signals]
+    features, ys = [], []
+    for signals, strokes in recordings:
+        rows = np.arange(0, len(signals), 1 + len(signals) // _MOST_ROWS)
+        features.append(Context(signals[:, columns]).features(design.reach, rows))
+        ys.append(part_masks(strokes, len(signals))[rows])
+    x = with_intercept(np.vstack(features))
+    spread = np.append(np.full(x.shape[1] - 1, design.spread), np.inf)
+    fits = np.column_stack(
+        [
+            fit_logistic(
+                x,
+                np.concatenate([y[:, part] for y in ys]),
+                np.concatenate([balanced(y[:, part]) for y in ys]) / len(recordings),
+                np.zeros(len(spread)),
+                spread,
+            )
+            for part in range(len(PARTS))
+        ]
+    )
+    return Prior(design, fits[:-1].reshape(len(PLACES), len(columns), len(PARTS)), fits[-1])

@@ -11,8 +11,9 @@ from elan_strokes.annotations.scores import FRAME_MS, score
 from elan_strokes.core.arrays import Array, Mask, means, runs
 from elan_strokes.core.results import Quality
 from elan_strokes.core.timeline import Span
+from elan_strokes.learning.decoding import whole
 from elan_strokes.learning.learner import Learner, Prediction
-from elan_strokes.learning.logistic import fit_logistic, with_constant
+from elan_strokes.learning.logistic import fit_logistic, with_intercept
 from elan_strokes.learning.targets import Targets
 from elan_strokes.tracking.tracks import to_mask
 
@@ -65,8 +66,8 @@ def hold_out(experiment: Experiment, share: float | None = None) -> Trial:
         if learnt_from[-1] < len(left):
             training = training.without(left[learnt_from[-1], 0], own)
         prediction = experiment.learner_for(training).learn(training, start, end)
-        strokes = prediction.strokes.clip(start, end)
-        found.append(strokes[strokes[:, 1] - strokes[:, 0] > 2])
+        strokes = whole(prediction.strokes).clip(start, end)
+        found.append(strokes[strokes[:, 1] - strokes[:, 0] > 1])
         strength.append(_strengths(prediction, found[-1]))
     proposals = np.concatenate(found)
     touched = means(to_mask(proposals, len(targets)), mine.strokes) > 0
@@ -80,7 +81,7 @@ def hold_out(experiment: Experiment, share: float | None = None) -> Trial:
         scores = score(_spans(mine.strokes), _spans(proposals), _spans(runs(region)))
         kappa, event_f1 = scores.frames.kappa, scores.events.f1
         right = means(mine.truth, proposals[judged]) > 0.5
-        strengths = with_constant(np.concatenate(strength)[judged])
+        strengths = with_intercept(np.concatenate(strength)[judged])
         calibration = fit_logistic(strengths, right, np.ones(len(right)), calibration, np.array([0.3, 0.5]))
     count = len(mine.strokes) if share is None else round(float(np.mean(learnt_from)))
     return Trial(Quality(count, float(touched.mean()), kappa, event_f1), calibration)

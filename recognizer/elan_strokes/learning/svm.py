@@ -1,13 +1,18 @@
-"""The RBF SVM, with its kernel as matrix products, and the choice of its settings on blocks of time."""
+"""Machines with the RBF kernel: the SVM, and the ridge regression that stands beside it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from scipy import linalg
 
 from elan_strokes.core.arrays import Array, Mask
+
+_ROWS_AT_ONCE = 256
+"""So that a piece of the kernel stays in the processor's cache."""
+_JITTER = 1e-3
+"""On the diagonal of the landmarks' kernel, as some of them are near copies."""
 
 
 class Hyperparameters(NamedTuple):
@@ -22,74 +27,77 @@ Given = Mapping[str, float]
 
 
 @dataclass(frozen=True)
-class TrainingRows:
-    """The moments to train on. Neighbours are nearly copies, so they are held out only in whole blocks."""
-
-    rows: Array
-    truth: Mask
-    blocks: Array
-
-
-@dataclass(frozen=True)
-class Svm:
-    """One machine on all of a sample, and one without each of its blocks."""
+class KernelMachine:
+    """Several fits that share their vectors: one without each fold, and last the one on all rows."""
 
     vectors: Array
     gamma: float
-    weights: Array
-    """(vector, machine). The whole machine is the last."""
-    biases: Array
+    dual_coef: Array
+    """(vector, fit, output)."""
+    intercept: Array
+    """(fit, output)."""
 
-    def scores(self, features: Array) -> Array:
-        """(row, machine)."""
-        pieces = np.array_split(features, 1 + len(features) // 512)
-        scores: Array = np.concatenate(
-            [kernel(piece, self.vectors, self.gamma) @ self.weights for piece in pieces]
-        )
-        return scores + self.biases
+    def decision_function(self, features: Array, folds: Array | None = None) -> Array:
+        """(row, output). A row with a fold other than -1 is scored by the fit that did not see that fold."""
+        flat = self.dual_coef.reshape(len(self.vectors), self.intercept.size)
+        pieces = np.array_split(features, 1 + len(features) // _ROWS_AT_ONCE)
+        scores = np.concatenate([rbf_kernel(piece, self.vectors, self.gamma) @ flat for piece in pieces])
+        scores = scores.reshape(len(features), *self.intercept.shape) + self.intercept
+        chosen: Array = scores[np.arange(len(features)), -1 if folds is None else folds]
+        return chosen
 
 
-def kernel(first: Array, second: Array, gamma: float) -> Array:
-    values: Array = first @ (2 * gamma * second.T)
-    values -= gamma * np.square(first).sum(axis=1)[:, None]
-    values -= gamma * np.square(second).sum(axis=1)
+def rbf_kernel(first: Array, second: Array, gamma: float) -> Array:
+    """As scikit-learn's, which computes in double precision and takes three times as long."""
+    values: Array = (2 * gamma * first) @ second.T
+    values -= gamma * np.einsum("ij,ij->i", first, first)[:, None]
+    values -= gamma * np.einsum("ij,ij->i", second, second)
     return np.exp(values.clip(-40, 0, out=values), out=values)
 
 
-def fit_svm(features: Array, sample: TrainingRows, c: float, gamma: float) -> tuple[Svm, Array]:
-    """The machines for the sample's `features`, and each row's score from the one that did not see it."""
+def _training_sets(count: int, folds: Array | None, fold_count: int) -> list[Array]:
+    without = [] if folds is None else [np.flatnonzero(folds != fold) for fold in range(fold_count)]
+    return [*without, np.arange(count)]
+
+
+def fit_svm(
+    features: Array, y: Mask, c: float, gamma: float, folds: Array | None = None, fold_count: int = 0
+) -> KernelMachine:
+    """A fit that sees only one class scores 0."""
     from sklearn import config_context, svm  # A second that runs without examples need not wait.
 
-    similarity = kernel(features, features, gamma).astype(float)
-    machines = sample.blocks.max() + 2
-    weights, biases = np.zeros((len(features), machines), np.float32), np.zeros(machines, np.float32)
-    for machine in range(machines):
-        seen = np.flatnonzero(sample.blocks != machine)
-        truth = sample.truth[seen]
-        if truth.any() and not truth.all():
+    similarity = rbf_kernel(features, features, gamma).astype(float)
+    sets = _training_sets(len(y), folds, fold_count)
+    dual_coef, intercept = np.zeros((len(y), len(sets), 1), np.float32), np.zeros((len(sets), 1), np.float32)
+    for fit, seen in enumerate(sets):
+        if y[seen].any() and not y[seen].all():
             with config_context(assume_finite=True, skip_parameter_validation=True):
-                fitted = svm.SVC(C=c, kernel="precomputed", class_weight="balanced", tol=0.01).fit(
-                    similarity.take(seen, 0).take(seen, 1), truth
-                )
-            weights[seen[fitted.support_], machine], biases[machine] = (
-                fitted.dual_coef_[0],
-                fitted.intercept_[0],
-            )
-    held_out = (similarity @ weights + biases)[np.arange(len(features)), sample.blocks]
-    used = weights.any(axis=1)
-    return Svm(features[used], gamma, weights[used], biases), held_out
+                model = svm.SVC(C=c, kernel="precomputed", class_weight="balanced", tol=0.01)
+                model.fit(similarity.take(seen, 0).take(seen, 1), y[seen])
+            dual_coef[seen[model.support_], fit], intercept[fit] = model.dual_coef_.T, model.intercept_
+    support = dual_coef.any(axis=(1, 2))
+    return KernelMachine(features[support], gamma, dual_coef[support], intercept)
 
 
-def choose(
-    given: Given, default: Hyperparameters, log_loss: Callable[[Hyperparameters], float], margin: float
-) -> Hyperparameters:
-    """Try each open value lower and higher in turn. A change must win by the margin, as examples are few."""
-    chosen, log_loss = default._replace(**given), cache(log_loss)
-    for name, factor in (("reach", 1.6), ("c", 4.0), ("gamma", 3.0)):
-        if name not in given:
-            value = getattr(chosen, name)
-            best = min(
-                (chosen._replace(**{name: other}) for other in (value / factor, value * factor)), key=log_loss
-            )
-            chosen = best if log_loss(best) < log_loss(chosen) - margin else chosen
-    return chosen
+def fit_ridge(
+    features: Array, y: Array, alpha: float, landmarks: Array, gamma: float, folds: Array, fold_count: int
+) -> tuple[KernelMachine, Array]:
+    """Kernel ridge regression by Nyström's method, and each row's scores from the fit that did not see it.
+
+    Its cost grows only in step with the rows, so it can learn from ten times as many as the SVM.
+    """
+    from sklearn import config_context, linear_model
+
+    among = rbf_kernel(landmarks, landmarks, gamma).astype(float) + _JITTER * np.eye(len(landmarks))
+    whitening = linalg.inv(linalg.cholesky(among)).astype(np.float32)
+    mapped = rbf_kernel(features, landmarks, gamma) @ whitening
+    sets = _training_sets(len(y), folds, fold_count)
+    coef = np.zeros((len(landmarks), len(sets), y.shape[1]), np.float32)
+    intercept, held_out = np.zeros(coef.shape[1:], np.float32), np.zeros_like(y)
+    for fit, seen in enumerate(sets):
+        if len(seen):
+            with config_context(assume_finite=True, skip_parameter_validation=True):
+                model = linear_model.Ridge(alpha, copy_X=False, solver="cholesky").fit(mapped[seen], y[seen])
+            coef[:, fit], intercept[fit] = model.coef_.T, model.intercept_
+            held_out[folds == fit] = mapped[folds == fit] @ coef[:, fit] + intercept[fit]
+    return KernelMachine(landmarks, gamma, np.tensordot(whitening, coef, 1), intercept), held_out

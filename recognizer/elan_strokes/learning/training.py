@@ -8,8 +8,8 @@ import numpy as np
 from elan_strokes.core.arrays import Array
 from elan_strokes.learning.targets import Targets
 
-_SEAM = 25
-"""Samples between two recordings: more than a context reaches."""
+_SEAM = 50
+"""Samples between two recordings: about as far as the context of a long gesture reaches."""
 
 
 class Segment(NamedTuple):
@@ -28,7 +28,7 @@ class TrainingSet:
     segments: list[Segment]
 
     def between(self, start: int, end: int) -> "TrainingSet":
-        strokes, *masks = (getattr(self.targets, name) for name in Targets.__match_args__)
+        strokes, masks = self.targets.strokes, self.targets.masks
         within = (strokes[:, 0] >= start) & (strokes[:, 1] <= end)
         targets = Targets(strokes[within] - start, *(mask[start:end] for mask in masks))
         segments = _shifted([each for each in self.segments if start <= each.start < each.end <= end], -start)
@@ -46,6 +46,8 @@ class TrainingSet:
             joined(own.certain, False, theirs.certain),
             joined(own.ignored, True, theirs.ignored),
             joined(own.unreviewed, False, theirs.unreviewed),
+            joined(own.corrected, False, theirs.corrected),
+            joined(own.elsewhere, True, np.ones(len(theirs), bool)),
         )
         segments = self.segments + _shifted(other.segments, by)
         return TrainingSet(joined(self.signals, False, other.signals), targets, segments)

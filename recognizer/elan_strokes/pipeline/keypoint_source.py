@@ -39,7 +39,7 @@ class KeypointSource:
         self._tracks = tracks_from_keypoints(
             times, people, (size[0] * (video.pixel_aspect if video else 1), size[1])
         )
-        self.duration_ms = self._tracks.end_ms
+        self.duration_ms, self._frame_ms = self._tracks.end_ms, float(np.median(np.diff(times)))
         self.tracked = [Span(0, self.duration_ms)]
 
     def __enter__(self) -> Self:
@@ -67,6 +67,7 @@ class KeypointSource:
             offset,
             warnings=tuple(warnings),
             picture_size=self._size,
+            frame_ms=self._frame_ms,
             from_keypoints=True,
             filmed_in=video.path if video else None,
         )

@@ -10,7 +10,8 @@ from elan_strokes.core.settings import Settings
 from elan_strokes.learning.adaptive import AdaptiveLearner
 from elan_strokes.learning.baseline import PaperLearner
 from elan_strokes.learning.learner import Learner
-from elan_strokes.learning.prior import Prior, shipped_prior
+from elan_strokes.learning.parameters import Parameters
+from elan_strokes.learning.prior import Prior, shipped_priors
 from elan_strokes.signals.channels import describe
 from elan_strokes.signals.subject import Subject
 from elan_strokes.tracking.corner_tracker import CornerTracker
@@ -25,7 +26,8 @@ class Method:
     """The adaptive method, which the others vary."""
 
     settings: Settings = field(default_factory=Settings)
-    prior: Prior = field(default_factory=shipped_prior)
+    priors: tuple[Prior, ...] = field(default_factory=shipped_priors)
+    parameters: Parameters = field(default_factory=Parameters)
     follows_subject: ClassVar[bool] = True
     """Whether it tells people and hands apart."""
 
@@ -43,7 +45,11 @@ class Method:
         return describe(tracks.people[subject.person - 1], subject.hand)
 
     def learner(self, signals: Array, visible: Mask) -> Learner:
-        return AdaptiveLearner(signals, visible, self.prior, self.hyperparameters, self.settings.sensitivity)
+        settings = self.settings
+        priors = [prior for prior in self.priors if settings.unit in ("auto", prior.design.unit)]
+        return AdaptiveLearner(
+            signals, visible, priors, self.parameters, self.hyperparameters, settings.sensitivity
+        )
 
     def settings_for(self, subject: Subject) -> Settings:
         name = self.settings.tier_name or f"{self.settings.name_of(subject.person)}-{subject.hand}"
@@ -68,6 +74,7 @@ class PaperMethod(Method):
             (not examples.strokes, "needs examples: choose a training tier"),
             (settings.learn_from, "learns from one video only: clear learn_from"),
             (settings.find == "labels", "finds only strokes: set find to strokes"),
+            (settings.unit != "auto", "knows only what its examples show: set unit to auto"),
             (
                 settings.person or settings.hand in ("left", "right", "each"),
                 "tells no people or hands apart: set both to auto",

@@ -7,7 +7,7 @@ from elan_strokes.core.version import VERSION
 from elan_strokes.learning.learner import Prediction
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import Recording
-from elan_strokes.pipeline.summary import counted
+from elan_strokes.pipeline.summary import counted, unit_in_words
 from elan_strokes.signals.subject import Subject
 from elan_strokes.tracking.tracks import STEP_MS
 
@@ -52,7 +52,7 @@ def _on_learning(
 ) -> list[str]:
     used = prediction.hyperparameters
     if used is None:
-        return ["It learnt from no examples, and used its general model."]
+        return [f"It learnt from no examples, and used its general model of {unit_in_words(prediction)}."]
     shown = recording.shown(examples.strokes)
     authors = by_whom(examples.made[stroke] for stroke in shown)
     reviewed = total(intersect(examples.reviewed, recording.seen))
@@ -67,14 +67,23 @@ def _on_learning(
     sentences = [
         f"It learnt from {', and from '.join(words for words, amount in sources.items() if amount)}.",
         f"These trained a support vector machine with an RBF kernel (C = {used.c:.3g}, "
-        f"gamma = {used.gamma:.3g}, context {round(used.reach * STEP_MS)} ms)"
-        + (", which was weighed against a general model." if prediction.trust > 0 else "."),
+        f"gamma = {used.gamma:.3g}, context {round(used.reach * STEP_MS)} ms)",
     ]
+    if method.follows_subject and prediction.examples:
+        sentences[-1] += " and a ridge regression with the same kernel"
+    if prediction.trust > 0:
+        sentences[-1] += f", weighed against a general model of {unit_in_words(prediction)}"
+    sentences[-1] += "."
     if method.follows_subject:
-        lag = round(prediction.lag * STEP_MS)
+        start, end = (STEP_MS * lag for lag in prediction.lag)
         sentences.append(
-            "A semi-Markov model of lengths and boundaries joined the scores into whole strokes, with "
-            + (f"the annotator's lag of {lag} ms behind the motion." if lag else "no lag behind the motion.")
+            "A semi-Markov model of lengths and boundaries joined the scores into whole strokes"
+            + (
+                f", with the general model's starts shifted by {start} ms and its ends by {end} ms to suit "
+                "the annotator."
+                if prediction.trust > 0 and (start or end)
+                else "."
+            )
         )
     return sentences
 

@@ -16,7 +16,8 @@ from elan_strokes.learning.stroke_types import stroke_types
 from elan_strokes.learning.training import TrainingSet
 from elan_strokes.pipeline.recording import Recording
 
-_SHORTEST_MS = 120
+_SHORTEST_PIECE_MS = 120
+"""Of a found span that other annotations cut."""
 
 
 def in_free_time(found: Sequence[Span], strokes: Sequence[Span], free: Sequence[Span]) -> list[Span]:
@@ -28,7 +29,8 @@ def in_free_time(found: Sequence[Span], strokes: Sequence[Span], free: Sequence[
         for span in found
         for piece in room.inside(span)
         # What sticks out of an example is the same stroke with other boundaries, unless it is long.
-        if piece.duration >= max(_SHORTEST_MS, typical if examples.overlap(span) else 0)
+        if piece == span
+        or piece.duration >= max(_SHORTEST_PIECE_MS, typical if examples.overlap(span) else 0)
     ]
 
 

@@ -86,7 +86,7 @@ class Preparation:
             warnings = [*self._warnings, *recording.warnings]
             if finished:
                 self._offset = settle_offset(
-                    recording, self._strokes, self._stated, self._method.prior, warnings
+                    recording, self._strokes, self._stated, self._method.priors, warnings
                 )
             recording = replace(
                 recording, offset=self._offset, others=self._others or (), warnings=tuple(warnings)

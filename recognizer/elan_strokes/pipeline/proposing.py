@@ -79,7 +79,7 @@ def propose(
     trial = hold_out(learners.experiment(subject)) if estimate else Trial(None, USUAL_CALIBRATION)
 
     free = subtract(recording.seen, [*examples.kept, *examples.reviewed, *examples.rejected])
-    spans = in_free_time(recording.spans(prediction.strokes), examples.strokes, free)
+    spans = in_free_time(recording.on_frames(prediction.strokes), examples.strokes, free)
     if person.is_motionless:
         spans = []
         warnings.append(

@@ -18,6 +18,8 @@ from elan_strokes.tracking.tracks import STEP_MS, Tracks, to_mask, to_samples
 NO_OFFSET = MediaOffset(0, "since no document that links this video was found")
 _MARGIN_MS = 2 * STEP_MS
 """A gap that comes this near to reviewed time was not annotated in full, or it would have been marked too."""
+_MOVED_MS = 200
+"""About how far a boundary is moved when it is corrected."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,8 @@ class Recording:
     warnings: tuple[str, ...] = ()
     picture_size: tuple[float, float] = (1, 1)
     """What fractions of the picture are of: the video's stored pixels, or else the keypoints' own unit."""
+    frame_ms: float = STEP_MS
+    """The usual time from one frame to the next."""
     from_keypoints: bool = False
     filmed_in: Path | None = None
     """The video that keypoints were taken from, if it is at hand."""
@@ -75,6 +79,12 @@ class Recording:
     def spans(self, samples: Array) -> list[Span]:
         return shift((Span(*pair) for pair in (STEP_MS * samples).tolist()), -self.offset.milliseconds)
 
+    def on_frames(self, samples: Array) -> list[Span]:
+        """From fractions of samples. Boundaries lie between the samples only where there are frames."""
+        step = np.clip(self.frame_ms, 1, STEP_MS)
+        times = np.ceil(step * np.round(samples * STEP_MS / step) - 1e-6).astype(np.int64)
+        return shift((Span(*pair) for pair in times.tolist()), -self.offset.milliseconds)
+
     def shown(self, spans: Sequence[Span]) -> list[Span]:
         """Those of the spans that the video shows for the most part."""
         seen = np.diff(np.append(0, self.tracks.visible.cumsum())[self.samples(spans)])[:, 0]
@@ -83,6 +93,8 @@ class Recording:
     def targets(self, examples: Examples) -> Targets:
         strokes = self.shown(examples.strokes)
         unseen = set(examples.strokes).difference(strokes)
+        edited = (span for span in strokes if examples.made[span] == "edited")
+        moved = (Span(t - _MOVED_MS, t + _MOVED_MS) for span in edited for t in (span.start, span.end))
         return Targets(
             strokes=self.samples(strokes),
             certain=self.mask([*examples.certain, *examples.others, *examples.false_alarms]),
@@ -90,6 +102,8 @@ class Recording:
             unreviewed=~self.mask(
                 Span(span.start - _MARGIN_MS, span.end + _MARGIN_MS) for span in examples.certain
             ),
+            corrected=self.mask([*examples.false_alarms, *moved]),
+            elsewhere=np.zeros(len(self.tracks), bool),
         )
 
     def training_set(self, examples: Examples, signals: Array) -> TrainingSet:

@@ -62,7 +62,11 @@ class Tracking(Measuring):
 
     def recording(self, offset: MediaOffset) -> Recording:
         return Recording(
-            self.path, self.tracks(), offset, picture_size=(self._video.width, self._video.height)
+            self.path,
+            self.tracks(),
+            offset,
+            picture_size=(self._video.width, self._video.height),
+            frame_ms=self._video.frame_ms,
         )
 
     def tracks(self) -> Tracks:

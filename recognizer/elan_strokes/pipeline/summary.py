@@ -12,6 +12,10 @@ from elan_strokes.pipeline.recording import Recording
 from elan_strokes.signals.subject import Subject
 from elan_strokes.tracking.tracks import STEP_MS
 
+_LEAST_TRUST = 0.15
+"""A smaller share of the prior in the result is not worth a mention."""
+_LAG_WORTH_TELLING_MS = 120
+
 
 def on_offset(recording: Recording) -> str:
     return f"Media offset: {recording.offset.milliseconds} ms, {recording.offset.reason}."
@@ -41,16 +45,25 @@ def on_subject(subject: Subject, method: Method, has_examples: bool, *, in_colou
 
 
 def on_learning(prediction: Prediction) -> str:
-    if prediction.hyperparameters is None:
-        return "With no examples, the proposals rest on what strokes look like in general."
-    if prediction.trust < 0.15:
+    general = f"what {unit_in_words(prediction)} look like in general"
+    if not prediction.examples:
+        ruled_out = ", and on what you have ruled out" if prediction.hyperparameters else ""
+        return f"With no examples, the proposals rest on {general}{ruled_out}."
+    if prediction.trust < _LEAST_TRUST:
         return "The proposals rest on the examples alone."
-    sentence = "The proposals rest on the examples and on what strokes look like in general."
-    lag = prediction.lag * STEP_MS
-    if abs(lag) < 120:
+    sentence = f"The proposals rest on the examples and on {general}."
+    habits = [
+        f"{edge} about {abs(lag) * STEP_MS} ms {'later' if lag > 0 else 'earlier'}"
+        for edge, lag in prediction.lag._asdict().items()
+        if abs(lag) * STEP_MS >= _LAG_WORTH_TELLING_MS
+    ]
+    if not habits:
         return sentence
-    side = "after" if lag > 0 else "before"
-    return f"{sentence} Your strokes lie about {abs(lag)} ms {side} the motion, and so do the proposals."
+    return f"{sentence} Yours {' and '.join(habits)} than is usual, and so do the proposals."
+
+
+def unit_in_words(prediction: Prediction) -> str:
+    return "whole gestures" if prediction.unit == "gestures" else prediction.unit
 
 
 def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int, *, all_checked: bool) -> str:

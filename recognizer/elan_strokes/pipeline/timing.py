@@ -53,7 +53,7 @@ def settle_offset(
     recording: Recording,
     strokes: Sequence[Span],
     stated: MediaOffset | None,
-    prior: Prior,
+    priors: Sequence[Prior],
     warnings: list[str],
 ) -> MediaOffset:
     """Without a stated offset, adopt one that the examples show unmistakably, or ask if they do not fit."""
@@ -62,7 +62,7 @@ def settle_offset(
     shown = recording.shown(strokes)
     if len(shown) < FEWEST_TO_DOUBT:
         return offset
-    alignment = align(recording.tracks, recording.samples(shown), prior)
+    alignment = align(recording.tracks, recording.samples(shown), priors)
     better = offset.milliseconds + STEP_MS * alignment.best_shift
     elsewhere = _fits_elsewhere(alignment)
     # Examples that shun the motion may be holds, which would fit the strokes just before or after them.
@@ -95,4 +95,4 @@ def fit_of_examples(
     """How well the examples coincide with this video's motion: about 1 by chance, 3 or more clearly."""
     recording = whole_recording(Media(video), MediaOffset(offset_ms, "on trial"), method, progress)
     shown = recording.shown(strokes)
-    return align(recording.tracks, recording.samples(shown), method.prior).fit if shown else 0.0
+    return align(recording.tracks, recording.samples(shown), method.priors).fit if shown else 0.0

@@ -51,6 +51,8 @@ class Video:
     """Whether frames are stored out of order, and without the times at which they are shown."""
     spliceable: bool = False
     """Whether its clock may start anew somewhere, which only reading all of it is sure to show."""
+    frame_ms: float = 40
+    """The usual time from one frame to the next."""
 
     def size_within(self, pixels: int) -> tuple[int, int]:
         """An even size with square pixels and about this area, or the video's own if that is smaller."""
@@ -66,6 +68,7 @@ def open_video(path: Path) -> Video:
         picture = _first_picture(path, container, stream)
         _check_size(path, picture.width, picture.height)
         aspect = float(stream.sample_aspect_ratio or stream.codec_context.sample_aspect_ratio or 1)
+        rate = float(stream.guessed_rate or 25)
         demuxer = Demuxer(container, stream)
         by_order = demuxer.untimed and stream.codec_context.has_b_frames
         declared = _declared_ms(demuxer)
@@ -87,6 +90,7 @@ def open_video(path: Path) -> Video:
         seekable=bool(declared),
         times_by_order=by_order,
         spliceable=demuxer.format in SPLICEABLE_FORMATS,
+        frame_ms=1000 / rate,
     )
 
 
