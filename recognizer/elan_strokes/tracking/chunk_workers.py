@@ -2,12 +2,14 @@
 
 import multiprocessing
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, wait
+from contextlib import contextmanager
 from typing import ClassVar
 
 import cv2
 import psutil
+from threadpoolctl import threadpool_limits
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.processes import serve_only, thread_limits
@@ -70,12 +72,24 @@ class ProcessWorker(Worker):
     @classmethod
     def _set_up(cls, parent: int, video: Video, tracker: Tracker) -> None:
         serve_only(parent)
-        cv2.setNumThreads(1)
         cls._inside = Worker(video, tracker)
 
     @classmethod
     def _track_inside(cls, chunk: Span) -> Measurements:
-        return cls._inside.track(chunk, lambda _: None)
+        with one_core_each():
+            return cls._inside.track(chunk, lambda _: None)
+
+
+@contextmanager
+def one_core_each() -> Iterator[None]:
+    """The libraries' own threads would compete with the workers, and could round differently."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        cv2.setNumThreads(before)
 
 
 def workers_for(video: Video, chunks: int) -> list[type[Worker]]:

@@ -6,13 +6,11 @@ from contextlib import closing
 from functools import partial
 from typing import Self
 
-import cv2
-
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.timeline import Span, union
 from elan_strokes.tracking.cache_entry import Entry
-from elan_strokes.tracking.chunk_workers import Worker, workers_for
+from elan_strokes.tracking.chunk_workers import Worker, one_core_each, workers_for
 from elan_strokes.tracking.chunks import CHUNK_MS, Measurements, Tracker, chunks_of, joined
 from elan_strokes.tracking.schedule import Schedule
 from elan_strokes.video.source import Video, no_pictures
@@ -163,13 +161,11 @@ class Measuring:
             )
             for number, kind in enumerate(workers_for(self._video, len(missing)))
         ]
-        before = cv2.getNumThreads()
-        cv2.setNumThreads(1)  # each core has a chunk of its own
-        for thread in threads:
-            thread.start()
-        for thread in threads:
-            thread.join()
-        cv2.setNumThreads(before)
+        with one_core_each():
+            for thread in threads:
+                thread.start()
+            for thread in threads:
+                thread.join()
         self._check_stop()
 
     def _work(self, number: int, kind: type[Worker], entry: Entry) -> None:
