@@ -1,6 +1,7 @@
 """Running jobs in other processes, so that one that fails or dies stops nothing else."""
 
 import os
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
@@ -16,6 +17,8 @@ Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
 _MEMORY_PER_WORKER = 1_000_000_000
+_NO_ALARM = "ignore:resource_tracker"
+"""For loky's helper process, which tidies up after Ctrl-C and would then warn of a leak."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,8 @@ def run_locally(
         1, min(len(jobs), workers or min(cores, psutil.virtual_memory().available // _MEMORY_PER_WORKER))
     )
     limits = thread_limits(max(1, cores // count))
+    if _NO_ALARM not in sys.warnoptions:
+        sys.warnoptions.append(_NO_ALARM)
     # A pool fails all its jobs when a worker dies, so each worker is a pool of its own.
     pools: list[Any] = [None] * count
     running: dict[Future[Outcome | Failure], tuple[Job, int]] = {}
