@@ -207,3 +207,12 @@ def test_requests_that_the_real_elan_sent(shared, host, clip, tmp_path, capture)
     if capture.endswith("nasty"):
         assert sent.path("video").name.startswith("Müller & Søn's ")
         assert {"R&L <both>", "two\nlines", "&amp; </v></span>"} <= {span.label for span in tier}
+
+
+def test_a_moved_apex_stays_in_the_next_round(host, video):
+    moved = Span(STROKES[1].start + 100, STROKES[1].start + 140, "apex [auto @1]")
+    run = host.run(video, training_tier=STROKES[:3], tier_name="x", apex_tier="yes", apexes=[moved])
+    first, second, *rest = run.tiers["x-apex"]
+    assert first.start == pytest.approx(STROKES[0].end, abs=80)
+    assert second == Span(moved.start, moved.end, "apex")
+    assert 2 + len(rest) == len(run.tiers["x"])

@@ -4,6 +4,7 @@ import pytest
 
 from documents_for_tests import figures, run, write_document
 from elan_strokes import StrokesError, evaluate
+from elan_strokes.annotations.marks import Proposal, write_marks
 from elan_strokes.annotations.scores import Counts
 from elan_strokes.core.timeline import Span, Tier, shift
 from elan_strokes.documents.eaf import Document
@@ -156,3 +157,23 @@ def test_each_coder_may_have_a_folder_and_only_what_both_checked_counts(tmp_path
     assert Document.read(tmp_path / "out" / "a.eaf").tier_names == ["strokes", "checked", *added]
     back = evaluate(tmp_path / "bo", compare_file=tmp_path / "ann", **names)
     assert (back.duration, back.strokes, back.kappa.value) == (4000, (0, 2), 0)
+
+
+def test_a_templates_empty_reviewed_tier_limits_nothing_but_an_uncoded_document_is_left_out(tmp_path):
+    strokes = every(2000, 6)
+    for name, coded in (("a.eaf", shift(strokes, 40)), ("b.eaf", [])):
+        document(tmp_path / "ann" / name, strokes=strokes, sample=[Span(0, 4000)])
+        document(tmp_path / "bo" / name, strokes=coded, sample=[])
+    agreement = evaluate(
+        tmp_path / "ann", training_tier="strokes", reviewed_tier="sample", compare_file=tmp_path / "bo"
+    )
+    assert (list(agreement.comparisons), agreement.strokes) == (["a.eaf"], (2, 2))
+    assert "is empty" in agreement.skipped[0]
+
+
+def test_deleting_false_alarms_is_a_correction_too():
+    coder = every(2000, 4)
+    found = sorted([*shift(coder, 40), Span(4000, 4400, "stroke")])
+    tier = write_marks((), {}, [Proposal(span, 0.8) for span in found])
+    assert not compared(coder, tier).reference.caveats
+    assert "(1 removed)" in compared(coder, [*tier[:2], *tier[3:]]).reference.caveats[0]

@@ -4,6 +4,7 @@ import pytest
 from elan_strokes.annotations.apexes import apex_spans, by_stroke, corrected
 from elan_strokes.core.results import Stroke
 from elan_strokes.core.timeline import Span, shift
+from elan_strokes.documents.names import apex_partner, matching
 from elan_strokes.signals.kinematics import annotator_lag, measure
 
 
@@ -64,3 +65,10 @@ def test_a_corrected_apex_goes_to_the_stroke_that_it_ends_or_is_near():
     first, second, third = strokes = [Span(1000, 1500), Span(1500, 2000), Span(5000, 5500)]
     assert by_stroke([1500, 4800, 3000], strokes) == {first: 1500, third: 4800}
     assert by_stroke([2100, 1900], strokes) == {second: 1900}
+
+
+def test_a_tier_of_apexes_is_found_however_it_was_numbered():
+    from_elan, from_us = ["x", "x-apex", "x-1", "x-apex-1"], ["x", "x-apex", "x-1", "x-1-apex", "x-apex-1"]
+    assert [apex_partner(tier, from_elan) for tier in ("x", "x-1", "y")] == ["x-apex", "x-apex-1", None]
+    assert [apex_partner(tier, from_us) for tier in ("x", "x-1")] == ["x-apex-1", "x-1-apex"]
+    assert matching("x*", from_us) == ["x", "x-1"]

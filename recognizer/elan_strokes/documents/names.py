@@ -35,8 +35,15 @@ def matching(pattern: str, names: list[str]) -> list[str]:
 
 def apex_partner(tier: str, names: list[str]) -> str | None:
     """The tier with a tier's apexes. Of several it is the latest, which took over the others' corrections."""
-    found = [(name, re.fullmatch(rf"{re.escape(tier + APEX)}(?:-(\d{{1,6}}))?", name)) for name in names]
-    return max(((int(fit[1] or 0), name) for name, fit in found if fit), default=(0, None))[1]
+    numbered = [(name, re.fullmatch(rf"(.*){APEX}(-\d{{1,6}})?", name)) for name in names]
+    found = []
+    for name, fit in numbered:
+        if fit:
+            # ELAN numbers each name that is taken, so its `x-apex-1` goes with its `x-1`.
+            twin = fit[1] + (fit[2] or "")
+            owner = twin if twin in names and twin + APEX not in names else fit[1]
+            found += [(abs(int(fit[2] or 0)), name)] if owner == tier else []
+    return max(found, default=(0, None))[1]
 
 
 def is_pattern(name: str) -> bool:

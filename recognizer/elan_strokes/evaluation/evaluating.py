@@ -141,15 +141,21 @@ def _tier_names(file: File) -> list[str]:
     return file.tier_names if isinstance(file, Document) else list(file.tiers)
 
 
-def _reviewed(name: str, file: File, other: File) -> list[Span]:
-    """Where two files have the tier, the time that was checked in both."""
+def _reviewed(name: str, *files: File) -> list[Span]:
+    """Where both files mark time on the tier, what was checked in both. A template leaves it empty in one."""
     if not name:
         return []
-    having = [each for each in (file, other) if matching(name, _tier_names(each))] or [file]
-    both = intersect(having[0].annotations(name), having[-1].annotations(name))
-    if not both:
-        raise StrokesError(f"The tier '{name}' marks no time: mark on it what you checked, or omit it.")
+    having = [each for each in files if _marks_time(name, each)] or files[:1]
+    if not (both := intersect(having[0].annotations(name), having[-1].annotations(name))):
+        where = " that both files share" if len(having) > 1 else ""
+        raise StrokesError(
+            f"The tier '{name}' marks no time{where}: mark on it what you checked, or omit it."
+        )
     return both
+
+
+def _marks_time(name: str, file: File) -> bool:
+    return bool(matching(name, _tier_names(file)) and file.annotations(name))
 
 
 def _compare(file: File, other: File, names: _Names, settings: Settings) -> Comparison:
@@ -163,10 +169,12 @@ def _compare(file: File, other: File, names: _Names, settings: Settings) -> Comp
             "name the one to score with --compare."
         )
     reviewed = _reviewed(names.reviewed, file, other)
-    for tier in (first, second):
-        if not tier.spans and not reviewed:
+    for tier, own in ((first, file), (second, other)):
+        untouched = matching(names.reviewed, _tier_names(own)) and not _marks_time(names.reviewed, own)
+        if not tier.spans and (untouched or not reviewed):
             raise StrokesError(
-                f"The tier '{tier.name}' is empty: if its coder found no strokes, give a reviewed tier."
+                f"The tier '{tier.name}' in {own.path.name} is empty: if its coder found no strokes, "
+                "mark the time that they checked on a reviewed tier there."
             )
     if other is not file:
         first, second = (
@@ -182,7 +190,7 @@ def _hold_out(
     # Imported late: comparing two tiers has no use for the video libraries.
     from elan_strokes.evaluation.blocks import evaluate_method
 
-    annotations, reviewed = file.annotations(names.reference), _reviewed(names.reviewed, file, file)
+    annotations, reviewed = file.annotations(names.reference), _reviewed(names.reviewed, file)
     reference = read_reference(annotations, reviewed, settings.stroke_labels)
     comparison = evaluate_method(
         file.path, names.reference, reference, media, settings, blocks, progress, series

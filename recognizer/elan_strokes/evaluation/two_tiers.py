@@ -59,12 +59,14 @@ def _usable(stroke_labels: Sequence[str], tier: Tier) -> Sequence[str]:
 
 def _without_credit(reference: Reference, ours: Tier) -> Reference:
     """Leave out what we were given. Where a person corrected our tier, say that the figures are theirs."""
-    own, scored = read_marks(ours.spans).own, Cover(reference.region)
+    marks, scored = read_marks(ours.spans), Cover(reference.region)
+    own, removed = marks.own, sum(bool(scored.overlap(span)) for span in marks.rejected)
     taken_over = [made for span, made in own.items() if made != "hand" and scored.overlap(span)]
-    if not taken_over:
+    if not taken_over and not removed:
         return reference.without(list(own), "{} annotations that the machine was given")
+    how = ", ".join(filter(None, [by_whom(taken_over), f"{removed} removed" if removed else ""]))
     caveat = (
-        f"Warning: '{ours.name}' was corrected in the scored time ({by_whom(taken_over)}). These figures are "
+        f"Warning: '{ours.name}' was corrected in the scored time ({how}). These figures are "
         "the agreement of corrected work with the reference, not the accuracy of the proposals."
     )
     times = {(span.start, span.end) for span in reference.examples.kept}
