@@ -70,7 +70,7 @@ def test_it_gives_the_rows_of_detect_and_a_moved_apex_reaches_every_table(tmp_pa
     assert [{**row, "confidence": row["confidence"] and float(row["confidence"])} for row in tabled] == [
         {"document": "b.eaf", **row} for row in found
     ]
-    for row, stroke in zip(found, SCENE.strokes()[:5], strict=False):
+    for row, stroke in zip((row for row in found if row["made"] == "hand"), SCENE.strokes()[:5], strict=True):
         assert int(row["apex_ms"]) == pytest.approx(stroke.end - 700, abs=80)
 
     document = Document.read(Path("b.eaf"))
@@ -124,11 +124,15 @@ def test_a_folder_gives_one_table_and_names_what_is_missing():
     project("corpus/other.eaf", {"words": STROKES[:1]})
     Path("corpus/unseen.csv").unlink()
     Path("corpus/torn.eaf").write_text("<")
-    said = run("table", "corpus", "--tier", "mine", "--keypoints", "*.csv", "-o", "out.csv", status=1)
+    owners = ("--people", "Ann", "--tier-owners", "mine=Ann")
+    said = run(
+        "table", "corpus", "--tier", "mine", "--keypoints", "*.csv", *owners, "-o", "out.csv", status=1
+    )
     table = rows_of(Path("out.csv"))
     assert list(table[0]) == ["document", *STROKE_COLUMNS]
     assert [row["document"] for row in table[::3]] == ["a.eaf", "unseen.eaf", "day 2/b.eaf"]
     assert [bool(row["apex_ms"]) for row in table[::3]] == [True, False, True]
+    assert {row["speaker"] for row in table} == {"Ann"}
     for sentence in (
         "Failed: torn.eaf",
         "unseen.eaf: The rows of 'mine' have no",

@@ -83,7 +83,7 @@ class _Reader:
 
     def rows(self, tier: str) -> list[dict[str, Cell]]:
         # Imported late: the process that hands out jobs has no use for the heavy libraries.
-        from elan_strokes.pipeline.measures import list_strokes
+        from elan_strokes.pipeline.measures import list_strokes, owned_by
 
         whole, own, proposals = self._read(tier)
         if not whole.strokes:
@@ -97,6 +97,8 @@ class _Reader:
             strokes = self._measured(whole, strokes)
         except StrokesError as error:
             self.found.problems.append(f"The rows of '{tier}' have no measures. {error}")
+            if person := stated_owner(tier, whole.participant, self.query.settings).person:
+                strokes = owned_by(strokes, person, self.query.settings)
         further = dependent_columns(self.document, tier, strokes)
         for pattern in self.query.at_apex:
             further |= apex_columns(pattern, self._partner(tier, pattern), strokes)

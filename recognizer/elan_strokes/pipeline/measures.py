@@ -40,6 +40,12 @@ def list_strokes(examples: Examples, proposals: Sequence[Proposal], tier: str) -
     ]
 
 
+def owned_by(strokes: Sequence[Stroke], person: int, settings: Settings) -> list[Stroke]:
+    """A name from `people` comes before the tier's participant."""
+    name, is_named = settings.name_of(person), person <= len(settings.people)
+    return [replace(s, person=person, speaker=name if is_named else s.speaker or name) for s in strokes]
+
+
 def measure_strokes(
     recording: Recording, subject: Subject, strokes: Sequence[Stroke], settings: Settings
 ) -> tuple[Stroke, ...]:
@@ -53,11 +59,7 @@ def measure_strokes(
     velocities = np.stack([person.movement[hand].velocity for hand in HANDS], axis=1)
     lag, offset = annotator_lag(velocities, samples[usable], sides[usable]), recording.offset.milliseconds
 
-    name, is_named = settings.name_of(subject.person), subject.person <= len(settings.people)
-    measured = [
-        replace(stroke, person=subject.person, speaker=name if is_named else stroke.speaker or name)
-        for stroke in strokes
-    ]
+    measured = owned_by(strokes, subject.person, settings)
     for index in usable:
         stroke, side, hand = measured[index], sides[index], hand_of(shares[index])
         hand = hand if hand == HANDS[side] else "both"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from elan_strokes.core.arrays import Array, length, means, smooth
+from elan_strokes.core.arrays import Array, length, smooth
 from elan_strokes.core.settings import Apex
 from elan_strokes.tracking.tracks import STEP_MS
 
@@ -47,13 +47,17 @@ def annotator_lag(velocities: Array, strokes: Array, sides: Array) -> int:
 
     `velocities` is (time, hand, xy), `strokes` has rows of samples, and `sides` each stroke's hand.
     """
-    speeds, fit = length(smooth(velocities, 1)), np.zeros(len(_LAGS))
-    for (start, end), side in zip(strokes.tolist(), sides, strict=True):
-        first = start - _LAGS[-1] - 1
-        speed = speeds[np.arange(first, end - _LAGS[0] + 1).clip(0, len(speeds) - 1), side]
-        windows = np.array([start, end]) - first - _LAGS[:, None]
-        at_edges = (speed[windows] + speed[windows - 1]).mean(axis=1) / 2
-        fit += (means(speed, windows) - at_edges) / max(speed.max(), _STILL)
+    speeds = length(smooth(velocities, 1))
+    so_far = np.pad(speeds.cumsum(axis=0, dtype=float), ((1, 0), (0, 0)))
+    windows = (strokes[:, None] - _LAGS[:, None]).clip(0, len(speeds))
+    hand = sides[:, None, None]
+    within = np.diff(so_far[windows, hand])[..., 0] / np.maximum(1, np.diff(windows)[..., 0])
+    at_edges = speeds[np.dstack([windows - 1, windows]).clip(0, len(speeds) - 1), hand].mean(axis=2)
+    # Each stroke has one vote, however fast it is.
+    fastest = [
+        speeds[w.min() : w.max(), side].max(initial=_STILL) for w, side in zip(windows, sides, strict=True)
+    ]
+    fit = ((within - at_edges) / np.array(fastest)[:, None]).sum(axis=0)
     # Chance fits grow with the root of the number of strokes, and true ones with the number itself.
     return STEP_MS * int(_LAGS[np.argmax(fit - _LAG_COST * max(1, len(strokes)) ** 0.5 * abs(_LAGS))])
 
@@ -83,7 +87,8 @@ def measure(velocity: Array, start: int, end: int) -> Kinematics | None:
     # A hand that creeps on during a hold has stopped all the same.
     moving = np.flatnonzero(speed[: furthest + 1] >= _STOPPED * speed[peak])
     arrival = moving.max(initial=0) if furthest > peak else furthest
-    braking = begins + int(np.gradient(speed)[begins : ends + 1].argmin())
+    # A step down lies between two moments, and one that reaches the last may go on beyond it.
+    braking = begins + 1 + int(np.diff(speed[begins : ends + 1]).argmin())
 
     def moment(index: int) -> int | None:
         return int(times[index]) if index < len(speed) - 1 else None
