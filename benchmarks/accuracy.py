@@ -1,198 +1,178 @@
-"""Print the tables of docs/accuracy.md for a folder of cases (see cases.py).
+"""Print the tables of docs/accuracy.md for folders of cases (see cases.py).
 
-python benchmarks/accuracy.py FOLDER [cases] [parts] [confidence] [labels] [transfer]
+python benchmarks/accuracy.py FOLDER... [--tables NAME...]
 """
 
 import argparse
-from contextlib import nullcontext
-from itertools import pairwise, permutations
+from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
-from unittest.mock import patch
 
-import numpy as np
-
-from cases import print_header, print_row, read_cases
+from cases import mean, print_header, print_row, read_cases
 from elan_strokes import Settings
-from elan_strokes.annotations.marks import unmark
-from elan_strokes.annotations.scores import cut_into_blocks, score
-from elan_strokes.core.arrays import runs, smooth
-from elan_strokes.core.timeline import Cover, intersect, subtract
-from elan_strokes.evaluation.blocks import by_blocks
-from elan_strokes.evaluation.comparison import read_reference
-from elan_strokes.learning import adaptive, blend, quality
+from elan_strokes.annotations.examples import read_examples
+from elan_strokes.annotations.marks import write_marks
+from elan_strokes.annotations.scores import pair_up, score
+from elan_strokes.core.timeline import Cover, intersect
+from elan_strokes.learning.parameters import Belief, Parameters
 from elan_strokes.pipeline.methods import PaperMethod
-from protocols import first, no_examples, prepared, proposed, quarters, run, scattered, unseen
+from protocols import (
+    Outcome,
+    asking_for_unit,
+    by_quarters,
+    ending,
+    first,
+    most,
+    no_examples,
+    opening,
+    proposed,
+    quarters,
+    run,
+    run_on,
+    scattered,
+    unseen,
+)
+from self_knowledge import confidence, quality
 
 
-def figures(result):
-    return result.frames.f1, result.frames.kappa, result.events.f1
-
-
-def mean(rows):
-    return [
-        tuple(np.mean(column, axis=0).tolist()) if np.ndim(column) > 1 else float(np.mean(column))
-        for column in zip(*rows, strict=True)
-    ]
-
-
-def each_case(cases):
-    print_header(
-        "Case",
-        "Paper, quarters",
-        "Quarters",
-        "Paper, first five",
-        "First five",
-        "Paper, scattered",
-        "Scattered",
-        "No examples",
-    )
+def strokes(cases):
+    titles = "Quarters", "Work left", "First five", "Scattered", "No examples"
+    print_header("Case", *titles, "Paper: quarters", "Paper: first five / scattered")
     rows = {}
-    for case in cases:
+    for case in (case for case in cases if case.is_video):
         paper, method = PaperMethod(Settings(method="paper", skin_roi=case.skin_roi)), unseen(cases, case)
-        few = [p(case, each) for p in (first, scattered) for each in (paper, method)]
-        kappas = [result.frames.kappa for result in (*few, no_examples(case, method))]
-        rows[case] = [figures(quarters(case, paper)), figures(quarters(case, method)), *kappas]
+        ours, theirs = (quarters(case, each) for each in (method, paper))
+        rows[case] = [
+            (ours.score.frames.f1, *ours.both),
+            ours.work_left,
+            *(protocol(case, method).kappa for protocol in (first, scattered, no_examples)),
+            (theirs.score.frames.f1, *theirs.both),
+            (first(case, paper).kappa, scattered(case, paper).kappa),
+        ]
         print_row(case.name, *rows[case])
-    means = mean(row for case, row in rows.items() if case.kind == "stroke")
-    print_row("mean of the stroke cases", *means)
-    print(f"\nUnrounded means of the default method: {np.round([*means[1], *means[3:4], *means[5:]], 3)}")
+    print_row("mean of the strokes", *mean(row for case, row in rows.items() if case.unit == "strokes"))
+
+
+def motion(cases):
+    counts = 0, 5, 20, 80, None
+    print_header("Case", "No examples", "From 5", "From 20", "From 80", "From 60%", "Which is", "Work left")
+    for unit in ("gestures", "signs"):
+        rows = []
+        for case in (case for case in cases if case.unit == unit and not case.is_video):
+            outcomes = [opening(case, unseen(cases, case), n and min(n, most(case))) for n in counts]
+            rows.append([*(each.both for each in outcomes), most(case), outcomes[-1].work_left])
+            print_row(case.name, *rows[-1])
+        print_row(f"mean of the {unit}", *mean(rows))
 
 
 def parts(cases):
-    def belief(*weights):
-        return patch.object(blend, "BELIEFS", ((weights, (1e-3, 1e-3, 0.3), 0.0),))
-
-    def thresholded(logits, _):
-        return runs(smooth(logits[:, 0], 1) > 0), 1 / (1 + np.exp(-logits[:, 0].clip(-30, 30)))
+    def only(of_prior, of_examples):
+        belief = Belief(of_prior, of_examples, 0.4 * of_prior + 1e-3, 0.4 * of_examples + 1e-3)
+        return Parameters(inside_beliefs=(belief,), edge_belief=belief)
 
     without = {
-        "nothing": nullcontext(),
-        "the prior, once there are examples": belief(0.0, 2.0, 0.0),
-        "the SVM": belief(1.2, 0.0, 0.0),
-        "the drawn scenes in the prior": nullcontext(),
-        "the lag": patch.object(adaptive, "find_lag", lambda *_: 0),
-        "edges and lengths (a threshold instead)": patch.object(adaptive, "decode", thresholded),
-        "choosing C, gamma and context": patch.object(adaptive, "choose", lambda _, default, *__: default),
+        "nothing": Parameters(),
+        "the prior, once there are examples": only(0, 1.2),
+        "the SVM and the ridge regression": only(1, 0),
+        "the SVM": Parameters(svm_share=0),
+        "the priors of gestures and signs": Parameters(against_other_units=1e9),
+        "the lags": Parameters(lag_evidence=0),
+        "the examples' time scale": Parameters(reach_exponent=0),
+        "learning which hand counts": Parameters(spread_of_hands=1e-3),
+        "the edges": Parameters(edge_worth=0),
     }
     print_header(
-        "Without",
-        "Quarters: kappa / event F1",
-        "First five",
-        "Scattered",
-        "No examples",
-        "Other kinds, quarters",
+        "Without", *(f"{u}: {n}" for u in ("Strokes", "Gestures", "Signs") for n in ("five", "many"))
     )
-    for name, change in without.items():
-        rows, others = [], []
-        with change, patch.object(quality, "FEWEST_EXAMPLES", 10**9):
-            for case in cases:
-                method = unseen(cases, case, with_drawn="drawn" not in name)
-                if case.kind == "stroke":
-                    few = (p(case, method).frames.kappa for p in (first, scattered, no_examples))
-                    rows.append([figures(quarters(case, method))[1:], *few])
-                else:
-                    others.append([quarters(case, method).frames.kappa])
-        print_row(name, *mean(rows), *mean(others))
+    for name, parameters in without.items():
+        rows = {"strokes": [], "gestures": [], "signs": []}
+        for case in (case for case in cases if case.is_video == (case.unit == "strokes")):
+            method = replace(unseen(cases, case), parameters=parameters)
+            few, many = (first, quarters) if case.is_video else (lambda c, m: opening(c, m, 5), opening)
+            rows[case.unit].append((few(case, method).both, many(case, method).both))
+        print_row(name, *(cell for each in rows.values() for cell in mean(each)))
 
 
-def held_out_quarters(case, annotations, method):
-    for block in cut_into_blocks([case.labelled], case.strokes, 4):
-        yield block, run(case, subtract(annotations, block), method, subtract([case.labelled], block))
-
-
-def confidence(cases):
-    """Are confidences right as often as they say, and is the expected kappa near the true one?"""
-    stated, right, expected = [], [], {}
-    for case in (case for case in cases if case.kind == "stroke"):
-        method = unseen(cases, case)
-        results = list(held_out_quarters(case, case.strokes, method))
-        after_five = run(case, case.strokes[:5], method)
-        true = quarters(case, method).frames.kappa
-        told = [d.quality.kappa for _, d in results if d.quality and d.quality.kappa is not None]
-        expected[case.name] = float(np.mean(told)), true
-        truth, labelled = Cover(case.strokes), Cover([case.labelled])
-        for detection in (*(detection for _, detection in results), after_five):
-            found = [stroke for stroke in detection.strokes if stroke.source == "proposal"]
-            for stroke, span in zip(found, proposed(detection), strict=True):
-                if labelled.overlap(span) == span.duration:
-                    stated.append(stroke.confidence)
-                    right.append(2 * truth.overlap(span) > span.duration)
-    stated, right = np.array(stated), np.array(right)
-    print_header("Confidence", "Proposals", "Mean stated", "Share right")
-    for low, high in pairwise((0, 0.6, 0.7, 0.8, 1)):
-        if (chosen := (low <= stated) & (stated < high)).any():
-            print_row(f"{low:.0%} to {high:.0%}", chosen.sum(), stated[chosen].mean(), right[chosen].mean())
-    print_header("Case", "Kappa that runs expected", "Kappa reached")
-    for name, pair in expected.items():
-        print_row(name, *pair)
+def corrections(cases):
+    """The first proposals are accepted, moved or rejected, and no time is marked as reviewed."""
+    titles = "Before", "Rejections alone", "Kept ones alone", "All decisions", "All, corrections unweighted"
+    print_header("Unit", *titles)
+    rows = {"strokes": [], "gestures": [], "signs": []}
+    for case in (case for case in cases if case.is_video == (case.unit == "strokes")):
+        method = asking_for_unit(case, unseen(cases, case))
+        plain = replace(method, parameters=Parameters(correction_weight=1))
+        before, rest = run(case, (), method), ending(case)
+        seen = [span for span in proposed(before) if span.end <= rest[0].start][:40]
+        pairs = dict(pair_up(seen, [span for span in case.strokes if span.end <= rest[0].start]))
+        made = {}
+        for span, true in pairs.items():
+            near = max(abs(span.start - true.start), abs(span.end - true.end)) <= 80
+            made[span if near else true] = "accepted" if near else "edited"
+        kept = read_examples(write_marks(sorted(made), made))
+        rejected = tuple(span for span in seen if not Cover(case.strokes).overlap(span))
+        results = [
+            before,
+            run_on(case, replace(read_examples(()), rejected=rejected), method),
+            run_on(case, kept, method),
+            *(run_on(case, replace(kept, rejected=rejected), each) for each in (method, plain)),
+        ]
+        rows[case.unit].append([Outcome.of(case, (result, rest)).both for result in results])
+    for unit, each in rows.items():
+        print_row(unit, *mean(each))
 
 
 def labels(cases):
     phases = ("preparation", "stroke", "hold")
-    print_header("Case", "Last quarter: preparation / stroke / hold", "Mean", "Mean by all quarters")
+    print_header("Case", "Frame F1: preparation / stroke / hold")
     for case in (case for case in cases if set(phases) <= {span.label for span in case.annotations}):
-        method = unseen(cases, case, find="labels")
-        *_, (block, detection) = held_out_quarters(case, case.annotations, method)
-        reference = read_reference(case.annotations, [case.labelled])
-        whole = by_blocks(prepared(case, method), reference, method).by_label()
-        found = detection.tiers[0].spans
-        last = tuple(
+        runs = by_quarters(case, case.annotations, unseen(cases, case, find="labels"))
+        found = Outcome.of(case, *runs).found
+        scores = (
             score(
-                [s for s in case.annotations if s.label == phase],
-                [s for s in found if unmark(s.label) == phase],
-                block,
-            ).frames.f1
+                *([s for s in side if s.label == phase] for side in (case.annotations, found)),
+                [case.labelled],
+            )
             for phase in phases
         )
-        print_row(case.name, last, np.mean(last), np.mean([whole[phase].frames.f1 for phase in phases]))
-    print_header("Case", "Proposals on a stroke", "Type right", "The commonest type would be")
+        print_row(case.name, tuple(each.frames.f1 for each in scores))
+    print_header("Case", "Proposals on an annotation", "Given a type", "Rightly", "The commonest would be")
     for case in cases:
         types = [span.label for span in case.annotations]
         if len(case.annotations) == len(case.strokes) and len(set(types)) > 1:
-            results = held_out_quarters(case, case.annotations, unseen(cases, case, find="labels"))
-            found = [s for block, result in results for s in intersect(proposed(result), block)]
-            pairs = [
-                (s.label, true.label)
-                for s in found
-                for true in case.annotations
-                if 2 * true.overlap(s) > s.duration
-            ]
-            commonest = max(sorted(set(types)), key=types.count)
-            print_row(
-                case.name,
-                len(pairs),
-                np.mean([a == b for a, b in pairs]),
-                np.mean([b == commonest for _, b in pairs]),
+            runs = by_quarters(case, case.annotations, unseen(cases, case, find="labels"))
+            pairs = pair_up(
+                [s for run, block in runs for s in intersect(proposed(run), block)], case.annotations
             )
+            typed = [(found.label, true.label) for found, true in pairs if found.label]
+            commonest = max(sorted(set(types)), key=types.count)
+            right = sum(found == true for found, true in typed), sum(true == commonest for _, true in typed)
+            print_row(case.name, len(pairs), len(typed), *right)
 
 
 def transfer(cases):
     print_header("Found", "Learnt from", "No examples: without / with", "First five: without / with")
-    for case, teacher in permutations(cases, 2):
+    for case, teacher in permutations((case for case in cases if case.is_video), 2):
         if case.speaker == teacher.speaker:
             document = teacher.video.with_suffix(".eaf")
             both = (
                 unseen(cases, case),
                 unseen(cases, case, learn_from=str(document), learn_from_tier=teacher.tier),
             )
-            kappas = (tuple(p(case, method).frames.kappa for method in both) for p in (no_examples, first))
+            kappas = (tuple(p(case, method).kappa for method in both) for p in (no_examples, first))
             print_row(case.name, teacher.name, *kappas)
 
 
 def main():
     tables = {
-        "cases": each_case,
-        "parts": parts,
-        "confidence": confidence,
-        "labels": labels,
-        "transfer": transfer,
+        table.__name__: table
+        for table in (strokes, motion, parts, corrections, confidence, quality, labels, transfer)
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("tables", nargs="*", default=["cases"])
+    parser.add_argument("folders", type=Path, nargs="+")
+    parser.add_argument("--tables", nargs="+", choices=tables, default=["strokes"])
     arguments = parser.parse_args()
     for name in arguments.tables:
-        tables[name](read_cases(arguments.folder))
+        tables[name](read_cases(*arguments.folders))
 
 
 if __name__ == "__main__":

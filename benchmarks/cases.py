@@ -9,6 +9,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from elan_strokes.core.timeline import Span
 from elan_strokes.documents.eaf import Document
 
@@ -72,6 +74,14 @@ def print_row(*cells):
         return f"{cell:.2f}" if isinstance(cell, float) else str(cell)
 
     print("|", " | ".join(map(spell, cells)), "|", flush=True)
+
+
+def mean(rows):
+    """Of each column, whose cells are numbers or tuples of them."""
+    return [
+        tuple(np.mean(column, axis=0).tolist()) if np.ndim(column) > 1 else float(np.mean(column))
+        for column in zip(*rows, strict=True)
+    ]
 
 
 def print_header(*titles):

@@ -9,7 +9,6 @@ are those of the whole tier: the reviewed part, and the proposals for the rest.
 import argparse
 import tempfile
 from pathlib import Path
-from unittest.mock import patch
 
 import av
 import numpy as np
@@ -18,7 +17,6 @@ from cases import Case, print_header, print_row, read_cases
 from elan_strokes import Span
 from elan_strokes.annotations.scores import count_events, score
 from elan_strokes.core.timeline import Cover, intersect, shift, total, union
-from elan_strokes.learning import quality
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.sources import track
 from elan_strokes.signals.subject import choose_person
@@ -119,7 +117,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     cases = [case for case in read_cases(parser.parse_args().folder) if case.kind == "stroke"]
-    with tempfile.TemporaryDirectory() as folder, patch.object(quality, "FEWEST_EXAMPLES", 10**9):
+    with tempfile.TemporaryDirectory() as folder:
         compare("Mean of the cases", cases, cases, 2, (16, 20, 25, 30))
         compare("Joined", [join(cases, Path(folder, "joined.mp4"))], cases, 5, (20, 40, 80, 160))
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -10,6 +11,11 @@ from elan_strokes.core.settings import Apex, Hand
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+_Z, _KAPPA_REACH = 1.28, 0.8
+"""So that about nine in ten ranges hold on the benchmark cases: see docs/accuracy.md."""
+_MOST_TELLING = 50
+"""People change in the course of a recording, so no number of examples tells more than so many would."""
 
 
 Made = Literal["hand", "edited", "accepted"]
@@ -64,5 +70,26 @@ class Quality:
     found: float
     """The share of them that a proposal touched."""
     kappa: float | None
-    """This and `event_f1` are None when no stretch is known to be annotated in full."""
+    """This and what follows is None when no stretch is known to be annotated in full."""
     event_f1: float | None
+    precision: float | None = None
+    """The share of the proposals that were no false alarms: each example pairs with one at most."""
+
+    def range_of(self, share: float) -> tuple[float, float]:
+        """Where `found` or `precision` will lie in the rest: Wilson's interval, widened to tenths."""
+        slack = _Z**2 * self._uncertainty
+        middle, reach = share + slack / 2, math.sqrt(slack * share * (1 - share) + slack**2 / 4)
+        low, high = (round(10 * (middle + side) / (1 + slack), 3) for side in (-reach, reach))
+        return math.floor(low) / 10, math.ceil(high) / 10
+
+    @property
+    def kappa_range(self) -> tuple[float, float] | None:
+        """Where kappa will lie in the rest of the recording."""
+        if self.kappa is None:
+            return None
+        reach = _KAPPA_REACH * math.sqrt(self._uncertainty * (1.1 - self.kappa**2))
+        return max(-1, self.kappa - reach), min(1, self.kappa + reach)
+
+    @property
+    def _uncertainty(self) -> float:
+        return 1 / self.strokes + 1 / _MOST_TELLING

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 from scipy.special import expit
@@ -55,7 +54,7 @@ class AdaptiveLearner:
             prior: prior.decision_function(self._context) + np.outer(wrong_hand, (_WRONG_HAND_IN_PRIOR, 0, 0))
             for prior in by_unit(priors, signals[visible]).values()
         }
-        self._suspects = cache(self._find_suspects)
+        self._suspects: dict[Prior, Array] = {}
 
     def complete(self, targets: Targets) -> Mask:
         return self._complete(targets, choose_unit(self._logits, targets, self._parameters).prior)
@@ -67,7 +66,7 @@ class AdaptiveLearner:
         wanted = np.arange(max(0, start - _MARGIN), min(len(targets), end + _MARGIN))
         prior, lag = choose_unit(self._logits, targets, self._parameters)
         durations, examples = prior.design.durations, len(targets.strokes)
-        hyperparameters: Hyperparameters | None
+        hyperparameters = None
         if examples:
             durations = durations.fitted_to(targets.strokes)
             hyperparameters = self._hyperparameters(durations)
@@ -81,8 +80,9 @@ class AdaptiveLearner:
         else:
             logits, trust = self._logits[prior][wanted], 1.0
             likeness = self._like_the_rejected(prior, targets, wanted)
-            hyperparameters = None if likeness is None else self._hyperparameters(durations)
-            logits[:, 0] -= 0 if likeness is None else self._parameters.rejection_log_odds * likeness
+            if likeness is not None:
+                hyperparameters = self._hyperparameters(durations)
+                logits -= likeness[:, None] * (logits + self._parameters.rejection_log_odds).clip(min=0)
         logits[:, 0] += self._bias[wanted]
         strokes, probability = decode(logits, durations, self._parameters, self._sensitivity)
         probability = np.pad(probability, (wanted[0], len(targets) - 1 - wanted[-1]))
@@ -94,13 +94,16 @@ class AdaptiveLearner:
         reach = round(parameters.reach * (durations.length / USUAL_LENGTH) ** parameters.reach_exponent)
         return Hyperparameters(reach, parameters.c, parameters.gamma)._replace(**self._given)
 
-    def _find_suspects(self, prior: Prior) -> Array:
-        return whole(decode(self._logits[prior], prior.design.durations, self._parameters)[0])
+    def _suspects_of(self, prior: Prior) -> Array:
+        if prior not in self._suspects:
+            strokes, _ = decode(self._logits[prior], prior.design.durations, self._parameters)
+            self._suspects[prior] = whole(strokes)
+        return self._suspects[prior]
 
     def _complete(self, targets: Targets, prior: Prior) -> Mask:
         # If even with nothing skipped no gap would be added, the prior's strokes need not be decoded.
         possible = (targets.full_gaps(targets.strokes[:0]) & ~targets.certain).any()
-        full = targets.full_gaps(self._suspects(prior)) if possible else False
+        full = targets.full_gaps(self._suspects_of(prior)) if possible else False
         complete: Mask = (targets.certain | full) & ~targets.ignored
         return complete
 
@@ -166,11 +169,11 @@ class AdaptiveLearner:
             return None
         reach, c, gamma = self._hyperparameters(prior.design.durations)
         rows = of_both_classes(suspected | wrong, wrong, _MOST_REJECTED_ROWS)
-        svm = fit_svm(self.features(reach, rows), wrong[rows], c, gamma)
-        moments = wanted[::2]
-        return resample(wanted, moments, svm.decision_function(self.features(reach, moments))[:, 0]).clip(
-            0, 1
-        )
+        features, moments = self.features(reach, rows), wanted[::2]
+        svm = fit_svm(features, wrong[rows], c * self._parameters.rejection_c, gamma)
+        typical = svm.decision_function(features[wrong[rows]]).mean()
+        scores = svm.decision_function(self.features(reach, moments))[:, 0]
+        return resample(wanted, moments, scores / max(typical, 1e-3)).clip(0, 1)
 
 
 def _unusual_odds(targets: Targets, complete: Mask, sample_weight: Array) -> float:

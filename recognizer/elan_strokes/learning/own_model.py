@@ -8,7 +8,7 @@ from elan_strokes.learning.svm import Hyperparameters, fit_ridge, fit_svm
 from elan_strokes.learning.targets import Targets, of_both_classes, part_masks, spread_over, typical_length
 from elan_strokes.signals.context import Context
 
-_MOST_SVM_ROWS, _MOST_RIDGE_ROWS, _MOST_LANDMARKS = 800, 10_000, 400
+_MOST_SVM_ROWS, _MOST_RIDGE_ROWS, _MOST_LANDMARKS = 800, 6000, 400
 """These bound the time. Doubling them gained nothing on the longest benchmark case."""
 _ROWS_IN_A_STROKE = 10
 """More are near copies."""

@@ -50,7 +50,9 @@ class Parameters:
     weight_elsewhere: float = 0.25
     """Of another tier's example, in judging how far the examples can be trusted for this one."""
     rejection_log_odds: float = 2.0
-    """Without examples, what it costs to look just like a rejected proposal."""
+    """Without examples: against a stroke, at a moment that looks just like a rejected proposal."""
+    rejection_c: float = 0.2
+    """Times C, for that likeness. Low, or the SVM would tell the rejected ones even from their own kind."""
 
     inside_worth: float = 3.4
     """How many independent observations the inside of a stroke is worth to the decoder."""

@@ -1,15 +1,16 @@
 """How good a result is likely to be: the user's examples are held out in blocks, and found again."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import expit, logit
 
-from elan_strokes.annotations.scores import FRAME_MS, score
+from elan_strokes.annotations.scores import FRAME_MS, pair_up, score
 from elan_strokes.core.arrays import Array, Mask, means, runs
 from elan_strokes.core.results import Quality
+from elan_strokes.core.settings import Unit
 from elan_strokes.core.timeline import Span
 from elan_strokes.learning.decoding import whole
 from elan_strokes.learning.learner import Learner, Prediction
@@ -18,21 +19,43 @@ from elan_strokes.learning.targets import Targets
 from elan_strokes.tracking.tracks import to_mask
 
 FEWEST_EXAMPLES = 8
+"""With fewer, the range of the expected quality would run from useless to perfect."""
+_FEWEST_SCORED = 6
 _BLOCKS = 3
-USUAL_CALIBRATION = np.array([0.6, -0.15])
-"""Slope and constant from a proposal's strength to its confidence, as on the benchmark cases."""
+"""Each costs one more fit."""
+_SHARES = (0.15, 0.3, 0.5, 0.75, 1)
+"""Of the examples, for the points of a learning curve."""
+_USUAL_CALIBRATION: dict[Unit, tuple[float, float]] = {
+    "strokes": (0.6, 0.3),
+    "gestures": (1.0, 0.8),
+    "signs": (0.5, 0.3),
+}
+"""Slope and intercept from a proposal's strength to its confidence, as on the benchmark cases."""
+_SPREAD_OF_CALIBRATION = np.array([0.3, 0.5])
+"""Between tiers."""
+_LEAST_SLOPE = 0.1
+"""So that a chance result of the trial cannot reverse the order of the proposals."""
+_SURE = 0.99
 
 
 @dataclass(frozen=True)
 class Trial:
     quality: Quality | None
-    calibration: Array
+    strengths: Sequence[float] = ()
+    """Of the proposals that could be judged."""
+    right: Sequence[bool] = ()
 
     def confidence(self, prediction: Prediction, strokes: Array) -> Array:
         """The probability that most of a proposal lies within what the annotator would call a stroke."""
-        slope, constant = self.calibration
-        result: Array = expit(max(slope, 0.1) * _strengths(prediction, strokes) + constant)
-        return result.clip(0.01, 0.99)
+        slope, intercept = fit_logistic(
+            with_intercept(np.array(self.strengths)),
+            np.array(self.right),
+            np.ones(len(self.right)),
+            np.array(_USUAL_CALIBRATION[prediction.unit]),
+            _SPREAD_OF_CALIBRATION,
+        )
+        result: Array = expit(max(slope, _LEAST_SLOPE) * _strengths(prediction, strokes) + intercept)
+        return result.clip(1 - _SURE, _SURE)
 
 
 @dataclass(frozen=True)
@@ -55,7 +78,7 @@ def hold_out(experiment: Experiment, share: float | None = None) -> Trial:
     blind = np.pad(experiment.blind, (0, len(targets) - own))
     mine = replace(targets, strokes=targets.strokes[means(~blind, targets.strokes) == 0])
     if len(mine.strokes) < FEWEST_EXAMPLES:
-        return Trial(None, USUAL_CALIBRATION)
+        return Trial(None)
     complete = experiment.learner_for(targets).complete(targets) & blind
     last = np.flatnonzero(complete | mine.truth)[-1] + 1
     found, strength, learnt_from = [], [], []
@@ -70,32 +93,30 @@ def hold_out(experiment: Experiment, share: float | None = None) -> Trial:
         found.append(strokes[strokes[:, 1] - strokes[:, 0] > 1])
         strength.append(_strengths(prediction, found[-1]))
     proposals = np.concatenate(found)
-    touched = means(to_mask(proposals, len(targets)), mine.strokes) > 0
-    kappa = event_f1 = None
-    calibration = USUAL_CALIBRATION
+    count = len(mine.strokes) if share is None else round(float(np.mean(learnt_from)))
+    touched = float((means(to_mask(proposals, len(targets)), mine.strokes) > 0).mean())
     # Where only the examples are known, a false alarm cannot be told from a stroke that was left out.
     scored = mine.strokes[mine.follow(complete)]
-    if len(scored) >= 0.75 * FEWEST_EXAMPLES:
-        region = complete | to_mask(scored, len(targets))
-        judged = means(region, proposals) > 0.9
-        scores = score(_spans(mine.strokes), _spans(proposals), _spans(runs(region)))
-        kappa, event_f1 = scores.frames.kappa, scores.events.f1
-        right = means(mine.truth, proposals[judged]) > 0.5
-        strengths = with_intercept(np.concatenate(strength)[judged])
-        calibration = fit_logistic(strengths, right, np.ones(len(right)), calibration, np.array([0.3, 0.5]))
-    count = len(mine.strokes) if share is None else round(float(np.mean(learnt_from)))
-    return Trial(Quality(count, float(touched.mean()), kappa, event_f1), calibration)
+    if len(scored) < _FEWEST_SCORED:
+        return Trial(Quality(count, touched, None, None))
+    region = complete | to_mask(scored, len(targets))
+    scores = score(_spans(mine.strokes), _spans(proposals), _spans(runs(region)))
+    judged = means(region, proposals) > 0.9
+    precision = len(pair_up(_spans(mine.strokes), _spans(proposals[judged]))) / max(1, int(judged.sum()))
+    quality = Quality(count, touched, scores.frames.kappa, scores.events.f1, precision)
+    right = means(mine.truth, proposals[judged]) > 0.5
+    return Trial(quality, np.concatenate(strength)[judged].tolist(), right.tolist())
 
 
 def learning_curve(experiment: Experiment) -> list[Quality]:
     """The quality when ever more of the examples outside each block are learnt from."""
-    trials = (hold_out(experiment, share) for share in (0.15, 0.3, 0.5, 0.75, 1))
+    trials = (hold_out(experiment, share) for share in _SHARES)
     return list({trial.quality.strokes: trial.quality for trial in trials if trial.quality}.values())
 
 
 def _strengths(prediction: Prediction, strokes: Array) -> Array:
     """The log odds of each stroke's mean probability."""
-    result: Array = logit(means(prediction.probability, strokes).clip(0.01, 0.99))
+    result: Array = logit(means(prediction.probability, strokes).clip(1 - _SURE, _SURE))
     return result
 
 

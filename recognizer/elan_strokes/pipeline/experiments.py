@@ -1,7 +1,6 @@
 """The learner for a subject, and the test of how good it is."""
 
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 
@@ -22,7 +21,12 @@ class Learners:
 
     def __init__(self, recording: Recording, examples: Examples, method: Method) -> None:
         self._recording, self._examples, self._method = recording, examples, method
-        self.of = cache(self._make)
+        self._made: dict[Subject, tuple[Learner, TrainingSet]] = {}
+
+    def of(self, subject: Subject) -> tuple[Learner, TrainingSet]:
+        if subject not in self._made:
+            self._made[subject] = self._make(subject)
+        return self._made[subject]
 
     def experiment(self, subject: Subject) -> Experiment:
         """Whatever the examples chose of the subject, each fold chooses again without its held-out ones."""

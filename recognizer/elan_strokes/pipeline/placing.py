@@ -15,9 +15,12 @@ from elan_strokes.learning.review_next import review_next
 from elan_strokes.learning.stroke_types import stroke_types
 from elan_strokes.learning.training import TrainingSet
 from elan_strokes.pipeline.recording import Recording
+from elan_strokes.tracking.tracks import STEP_MS
 
 _SHORTEST_PIECE_MS = 120
 """Of a found span that other annotations cut."""
+_SAMPLES_FOR_A_STRETCH, _STRETCHES = 1500, (3, 10)
+"""One stretch to review for each minute, within what is done in one sitting."""
 
 
 def in_free_time(found: Sequence[Span], strokes: Sequence[Span], free: Sequence[Span]) -> list[Span]:
@@ -35,7 +38,7 @@ def in_free_time(found: Sequence[Span], strokes: Sequence[Span], free: Sequence[
 
 
 def with_types(recording: Recording, training: TrainingSet, found: Sequence[Span]) -> list[Span]:
-    """The strokes with the examples' labels, where those differ."""
+    """The strokes with the examples' labels, where those differ and can be told apart."""
     examples = [segment for segment in training.segments if segment.is_stroke]
     spelling = _spellings([(fold(example.label), example.label) for example in examples])
     if len(spelling) < 2 or not found:
@@ -44,7 +47,9 @@ def with_types(recording: Recording, training: TrainingSet, found: Sequence[Span
     types = stroke_types(
         training.signals, samples, [fold(e.label) for e in examples], recording.samples(found)
     )
-    return [replace(span, label=spelling.get(name, "")) for span, name in zip(found, types, strict=True)]
+    return [
+        replace(span, label=spelling[name] if name else "") for span, name in zip(found, types, strict=True)
+    ]
 
 
 def other_phases(
@@ -77,7 +82,7 @@ def other_phases(
         )
         for span in recording.spans(np.array([(start, end)]))
         for piece in room.inside(replace(span, label=spelling[names[state - NOTHING - 1]]))
-        if piece.duration >= 40
+        if piece.duration >= STEP_MS
     ]
 
 
@@ -90,7 +95,7 @@ def to_review(
     most: int | None,
 ) -> list[Span]:
     count = len(recording.tracks)
-    most = int(np.clip(count // 1500, 3, 10)) if most is None else most
+    most = int(np.clip(count // _SAMPLES_FOR_A_STRETCH, *_STRETCHES)) if most is None else most
     near_settled = Cover(settled)
     open_time = subtract(recording.seen, [*settled, *filter(near_settled.overlap, examples)])
     chance = np.where(recording.mask(examples), 1, prediction.probability[:count])

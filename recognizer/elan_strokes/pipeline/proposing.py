@@ -15,7 +15,7 @@ from elan_strokes.core.results import Curves, Quality, Stroke
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Tier, subtract, total, unused_name
 from elan_strokes.documents.names import APEX, REVIEW_NEXT
-from elan_strokes.learning.quality import USUAL_CALIBRATION, Trial, hold_out
+from elan_strokes.learning.quality import Trial, hold_out
 from elan_strokes.pipeline import summary
 from elan_strokes.pipeline.experiments import Learners
 from elan_strokes.pipeline.measures import list_strokes, make_curves, measure_strokes
@@ -76,7 +76,7 @@ def propose(
     learners = Learners(recording, examples, method)
     learner, training = learners.of(subject)
     prediction = learner.learn(training.targets, 0, len(tracks))
-    trial = hold_out(learners.experiment(subject)) if estimate else Trial(None, USUAL_CALIBRATION)
+    trial = hold_out(learners.experiment(subject)) if estimate else Trial(None)
 
     free = subtract(recording.seen, [*examples.kept, *examples.reviewed, *examples.rejected])
     spans = in_free_time(recording.on_frames(prediction.strokes), examples.strokes, free)

@@ -103,15 +103,26 @@ def on_quality(quality: Quality | None, recording: Recording, examples: Examples
         )
     if quality is None:
         return f"There are too few examples to tell the quality: that takes {FEWEST_EXAMPLES} or more."
-    found = (
-        f"Held out in turn, {quality.found:.0%} of your {quality.strokes} hand-made examples were found again"
+    found = f"Of 10 strokes in the rest, expect {_of_ten(*quality.range_of(quality.found))} to get a proposal"
+    basis = f"That is from holding out your {quality.strokes} hand-made examples in turn"
+    if quality.kappa_range is None or quality.precision is None:
+        return f"{found}. {basis}. Counting false alarms too takes more reviewed time."
+    low, high = quality.kappa_range
+    verdict = " to ".join(dict.fromkeys(map(_verdict, (low, high))))
+    false_alarms = _of_ten(*quality.range_of(1 - quality.precision))
+    return (
+        f"Expected quality: {verdict}. {found}, and {false_alarms} of 10 proposals to be false alarms. "
+        f"Uncorrected, they should agree with you at a kappa of {low:.2f} to {high:.2f}. {basis}."
     )
-    if quality.kappa is None:
-        return f"{found}. Counting false alarms too takes more reviewed time."
-    verdict = "good" if quality.kappa >= 0.6 else "fair" if quality.kappa >= 0.4 else "poor"
-    advice = " More examples should help." if verdict == "poor" else ""
-    scores = f"kappa {quality.kappa:.2f}, event F1 {quality.event_f1:.2f}"
-    return f"Expected quality: {verdict}. {found} ({scores}).{advice}"
+
+
+def _of_ten(low: float, high: float) -> str:
+    return " to ".join(dict.fromkeys(f"{10 * share:.0f}" for share in (low, high)))
+
+
+def _verdict(kappa: float) -> str:
+    """At the usual marks for the agreement of two coders."""
+    return "good" if kappa >= 0.6 else "fair" if kappa >= 0.4 else "poor"
 
 
 def counted(number: int, noun: str) -> str:

@@ -11,6 +11,19 @@ from elan_strokes.tracking.tracks import HANDS, Person, Tracks, to_mask
 
 _RIVAL_FIT = 0.6
 """Of the best fit. Somebody who merely gestures at the same time mostly stays well below this."""
+_BUSY_SPEED = 0.5
+"""Shoulder widths a second. Slower movement hardly counts, and much faster counts little more."""
+_AROUND = 12
+"""Samples beside an example, for tiers that mark what lies next to the movement, such as holds."""
+_USUAL_DISCOUNT = 0.7
+"""Below 1, so that somebody who never stops gesturing still beats somebody who sits still."""
+_LEAD = 4
+"""Samples before a stroke that belong to it: annotations tend to trail the motion."""
+_ONE_HANDED = 0.7
+"""A hand's share of the motion from which it acts alone."""
+_OFTEN_SHARE, _OFTEN_LIMITS, _HARDLY_EVER = 0.6, (3, 6), 0.1
+"""Strict, since following one hand wrongly loses strokes, and following both only adds some."""
+_FAR_MORE_OFTEN = 3
 
 
 @dataclass(frozen=True)
@@ -56,22 +69,23 @@ def could_be_theirs(tracks: Tracks, strokes: Array, person: int) -> bool:
 def _fits(tracks: Tracks, strokes: Array) -> Array:
     """For each person, how much busier than usual they are around the examples, or without any how busy."""
     activities = np.log1p(
-        np.array([smooth(person.movement["both"].speed, 2) / 0.5 for person in tracks.people]) ** 2
+        np.array([smooth(person.movement["both"].speed, 2) / _BUSY_SPEED for person in tracks.people]) ** 2
     )
     usual: Array = activities.mean(axis=1)
     if not len(strokes):
         return usual
     inside = to_mask(strokes, len(tracks))
-    around = to_mask((strokes + np.array([-12, 12])).clip(0, len(tracks)), len(tracks))
+    around = to_mask((strokes + np.array([-_AROUND, _AROUND])).clip(0, len(tracks)), len(tracks))
     fits: Array = (
-        np.maximum(activities[:, inside].mean(axis=1), activities[:, around].mean(axis=1)) - 0.7 * usual
+        np.maximum(activities[:, inside].mean(axis=1), activities[:, around].mean(axis=1))
+        - _USUAL_DISCOUNT * usual
     )
     return fits
 
 
 def right_shares(person: Person, strokes: Array) -> Array:
     """For each stroke, the right hand's share of the motion."""
-    margin = np.array([-4, 0])  # annotations tend to trail the motion
+    margin = np.array([-_LEAD, 0])
     energies = np.column_stack([person.movement[side].energy for side in HANDS])
     so_far = np.vstack([(0, 0), energies.cumsum(axis=0, dtype=float)])
     power = np.diff(so_far[(strokes + margin).clip(0, len(energies))], axis=1)[:, 0]
@@ -81,7 +95,7 @@ def right_shares(person: Person, strokes: Array) -> Array:
 
 
 def hand_of(right_share: float) -> Hand:
-    return "right" if right_share > 0.7 else "left" if right_share < 0.3 else "both"
+    return "right" if right_share > _ONE_HANDED else "left" if right_share < 1 - _ONE_HANDED else "both"
 
 
 def choose_hand(person: Person, strokes: Array) -> Hand:
@@ -90,10 +104,9 @@ def choose_hand(person: Person, strokes: Array) -> Hand:
         return "both"  # To follow the wrong hand would lose most strokes.
     hands = [hand_of(share) for share in right_shares(person, strokes)]
     pairs: tuple[tuple[Hand, Hand], ...] = (("right", "left"), ("left", "right"))
+    often = np.clip(_OFTEN_SHARE * len(hands), *_OFTEN_LIMITS)
     for own, other in pairs:
-        if hands.count(own) >= np.clip(0.6 * len(hands), 3, 6) and hands.count(other) <= 0.1 * hands.count(
-            own
-        ):
+        if hands.count(own) >= often and hands.count(other) <= _HARDLY_EVER * hands.count(own):
             return own
     return "both"
 
@@ -102,4 +115,4 @@ def leading_hand(person: Person, strokes: Array) -> Hand:
     """For a tier that is known to be one hand's: the one that acts alone far more often, if either does."""
     hands = [hand_of(share) for share in right_shares(person, strokes)]
     right, left = hands.count("right"), hands.count("left")
-    return "right" if right > 3 * left else "left" if left > 3 * right else "both"
+    return "right" if right > _FAR_MORE_OFTEN * left else "left" if left > _FAR_MORE_OFTEN * right else "both"
