@@ -128,7 +128,7 @@ class AdaptiveLearner:
 
         sure = known[model.rows]
         rows, held_out, y = model.rows[sure], model.held_out[sure], model.y[sure]
-        examples = np.where(targets.elsewhere[targets.strokes[:, 0]], parameters.weight_elsewhere, 1).sum()
+        examples = len(targets.strokes)
         inside = fit_blend(
             (prior[rows, 0], held_out[:, 0], self._alone[rows]),
             y[:, 0],
@@ -138,6 +138,10 @@ class AdaptiveLearner:
             _unusual_odds(targets, complete, sample_weight),
         )
         logits = [inside.decision_function(prior[wanted, 0], scores[:, 0], self._alone[wanted])]
+        # Other tiers show the annotator's habits, but other people move in their own ways.
+        theirs = targets.elsewhere[targets.strokes[:, 0]].sum()
+        doubt = theirs / examples * parameters.doubt_elsewhere / (parameters.doubt_elsewhere + examples)
+        logits[0] += doubt * min(1, 2 * inside.coef[0]) * (prior[wanted, 0] - logits[0])
         # A prior that misses the insides knows no more about the edges.
         belief = parameters.edge_belief
         belief = replace(belief, of_prior=min(belief.of_prior, inside.coef[0]))

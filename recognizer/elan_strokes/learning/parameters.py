@@ -43,12 +43,12 @@ class Parameters:
 
     lag_evidence: float = 4.0
     """The log odds that a clear boundary gives for its lag."""
-    against_other_units: float = 1.5
+    against_other_units: float = 1.0
     """Log odds. Most tiers hold strokes, and long strokes are easily taken for whole gestures."""
     correction_weight: float = 2.0
     """Of a rejected proposal or a moved boundary, against time that was merely annotated."""
-    weight_elsewhere: float = 0.25
-    """Of another tier's example, in judging how far the examples can be trusted for this one."""
+    doubt_elsewhere: float = 20.0
+    """So many examples on other tiers are trusted by half about where strokes lie on this one."""
     rejection_log_odds: float = 2.0
     """Without examples: against a stroke, at a moment that looks just like a rejected proposal."""
     rejection_c: float = 0.2
