@@ -9,7 +9,9 @@ from elan_strokes.learning.targets import Targets, of_both_classes, part_masks, 
 from elan_strokes.signals.context import Context
 
 _MOST_SVM_ROWS, _MOST_RIDGE_ROWS, _MOST_LANDMARKS = 800, 6000, 400
-"""These bound the time. Doubling them gained nothing on the longest benchmark case."""
+"""These keep a run within a second. Doubling them gains nothing up to `_MANY` examples."""
+_MANY, _MOST_GROWTH = 400, 4
+"""Beyond so many examples the ridge's rows grow in step with them, and the others with their root."""
 _ROWS_IN_A_STROKE = 10
 """More are near copies."""
 _ROWS_AT_ONCE = 8192
@@ -31,14 +33,15 @@ class OwnModel:
         reach, c, gamma = hyperparameters
         self._context, self._reach, self._svm_share = context, reach, parameters.svm_share
         fold_count = int(targets.folds_of(np.array(len(targets)))) + 1
+        growth = np.clip(len(targets.strokes) / _MANY, 1, _MOST_GROWTH)
 
-        few = of_both_classes(sample_weight, targets.truth, _MOST_SVM_ROWS)
+        few = of_both_classes(sample_weight, targets.truth, round(_MOST_SVM_ROWS * growth**0.5))
         self._svm = fit_svm(
             context.features(reach, few), targets.truth[few], c, gamma, targets.folds_of(few), fold_count
         )
 
         step = max(1, typical_length(targets.strokes) / _ROWS_IN_A_STROKE)
-        self.rows = spread_over(sample_weight, _MOST_RIDGE_ROWS, step)
+        self.rows = spread_over(sample_weight, round(_MOST_RIDGE_ROWS * growth), step)
         """The moments that were learnt from."""
         self.y = part_masks(targets.strokes, len(targets))[self.rows]
         features, folds = context.features(reach, self.rows), targets.folds_of(self.rows)
@@ -47,7 +50,7 @@ class OwnModel:
             features,
             _RIDGE_SCALE * standard.astype(np.float32),
             parameters.ridge_alpha / c * len(self.rows) / len(targets.strokes),
-            features[spread_over(np.ones(len(features)), _MOST_LANDMARKS, 2)],
+            features[spread_over(np.ones(len(features)), round(_MOST_LANDMARKS * growth**0.5), 2)],
             gamma,
             folds,
             fold_count,

@@ -23,13 +23,13 @@ class Parameters:
     c: float = 1.0
     gamma: float = 0.003
     """About half of one over the number of features."""
-    reach: float = 19.0
+    reach: float = 17.0
     """Of the context, in samples, for strokes of `USUAL_LENGTH`."""
-    reach_exponent: float = 0.6
+    reach_exponent: float = 0.8
     """How the reach grows with the examples' length. Long gestures still have sharp edges."""
     svm_share: float = 0.5
     """Of the examples' vote on what lies inside a stroke. The ridge regression has the rest."""
-    ridge_alpha: float = 0.025
+    ridge_alpha: float = 0.05
     """Its penalty at C = 1, for the rows of one example together."""
 
     inside_beliefs: tuple[Belief, ...] = (Belief(0.9, 0.6, 0.3, 0.4), Belief(0.0, 1.5, 0.3, 0.7, 3.0))
@@ -56,15 +56,15 @@ class Parameters:
 
     inside_worth: float = 3.4
     """How many independent observations the inside of a stroke is worth to the decoder."""
-    edge_worth: float = 1.2
+    edge_worth: float = 1.0
     stroke_cost: float = 2.0
     """Log odds, so that a doubtful flicker is no stroke. It falls for units shorter than `USUAL_LENGTH`."""
     threshold: float = 0.48
     """The probability above which a moment is better inside a proposal. Kappa is best a little under half."""
     boundary_gain: float = 0.5
     """Of a right boundary, against 1 for a right inside."""
-    proposal_cost: float = 0.35
-    """On that scale. So a stroke is split where the chance of a boundary exceeds about a third."""
+    proposal_cost: float = 0.4
+    """On that scale. So a stroke is split where the chance of a boundary exceeds 0.4."""
     boundary_tolerance: float = 0.08
     """How near a boundary must be to count as right, as a share of the strokes' length."""
 

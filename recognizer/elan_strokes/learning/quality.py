@@ -35,7 +35,7 @@ _SPREAD_OF_CALIBRATION = np.array([0.3, 0.5])
 """Between tiers."""
 _LEAST_SLOPE = 0.1
 """So that a chance result of the trial cannot reverse the order of the proposals."""
-_SURE = 0.99
+_SURE, _SUREST_MOMENT = 0.99, 0.9999
 
 
 @dataclass(frozen=True)
@@ -115,8 +115,9 @@ def learning_curve(experiment: Experiment) -> list[Quality]:
 
 
 def _strengths(prediction: Prediction, strokes: Array) -> Array:
-    """The log odds of each stroke's mean probability."""
-    result: Array = logit(means(prediction.probability, strokes).clip(1 - _SURE, _SURE))
+    """The log odds of each stroke at its likeliest moment, which ranks them better than their mean."""
+    peaks = np.array([prediction.probability[start:end].max(initial=0) for start, end in strokes])
+    result: Array = logit(peaks.clip(1 - _SUREST_MOMENT, _SUREST_MOMENT))
     return result
 
 
