@@ -26,14 +26,14 @@ _BLOCKS = 3
 _SHARES = (0.15, 0.3, 0.5, 0.75, 1)
 """Of the examples, for the points of a learning curve."""
 _USUAL_CALIBRATION: dict[Unit, tuple[float, float]] = {
-    "strokes": (0.6, 0.3),
-    "gestures": (1.0, 0.8),
-    "signs": (0.5, 0.3),
+    "strokes": (0.15, 0.4),
+    "gestures": (0.55, 0.1),
+    "signs": (0.16, 0.6),
 }
 """Slope and intercept from a proposal's strength to its confidence, as on the benchmark cases."""
-_SPREAD_OF_CALIBRATION = np.array([0.3, 0.5])
+_SPREAD_OF_CALIBRATION = np.array([0.15, 0.5])
 """Between tiers."""
-_LEAST_SLOPE = 0.1
+_LEAST_SLOPE = 0.05
 """So that a chance result of the trial cannot reverse the order of the proposals."""
 _SURE, _SUREST_MOMENT = 0.99, 0.9999
 

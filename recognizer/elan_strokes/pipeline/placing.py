@@ -48,7 +48,7 @@ def with_types(recording: Recording, training: TrainingSet, found: Sequence[Span
         training.signals, samples, [fold(e.label) for e in examples], recording.samples(found)
     )
     return [
-        replace(span, label=spelling[name] if name else "") for span, name in zip(found, types, strict=True)
+        replace(span, label=spelling[name]) if name else span for span, name in zip(found, types, strict=True)
     ]
 
 
