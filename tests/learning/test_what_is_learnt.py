@@ -68,6 +68,12 @@ def test_the_context_grows_with_the_examples_length():
     assert run(WHOLE[:5], context_size=400).settings.context_size == 400
 
 
+@pytest.mark.parametrize("extreme", [{"svm_gamma": 100}, {"svm_c": 1e5}, {"context_size": 0}, {}])
+@pytest.mark.filterwarnings("error")
+def test_extreme_settings_and_one_very_long_example_still_give_a_result(extreme):
+    assert run([Span(5000, 60_000)], **extreme).settings.context_size <= 4000
+
+
 def test_a_unit_can_be_asked_for_without_examples():
     strokes, gestures, signs = (run(unit=unit) for unit in ("auto", "gestures", "signs"))
     assert kappa(STROKES, strokes) > 0.6 > kappa(STROKES, gestures)

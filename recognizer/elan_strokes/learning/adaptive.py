@@ -33,6 +33,8 @@ _FAINTEST, _FAINT_SHARE = 0.06, 0.25
 _ORDINARY_ODDS = (0.3, 0.75)
 """Kappa is best with the classes about even, so only odds of a stroke beyond these shift the result."""
 _MOST_REJECTED_ROWS = 600
+_WIDEST_REACH = 100
+"""Samples. Four seconds away, nothing tells about a boundary."""
 
 
 class AdaptiveLearner:
@@ -92,7 +94,9 @@ class AdaptiveLearner:
     def _hyperparameters(self, durations: Durations) -> Hyperparameters:
         parameters = self._parameters
         reach = round(parameters.reach * (durations.length / USUAL_LENGTH) ** parameters.reach_exponent)
-        return Hyperparameters(reach, parameters.c, parameters.gamma)._replace(**self._given)
+        return Hyperparameters(min(reach, _WIDEST_REACH), parameters.c, parameters.gamma)._replace(
+            **self._given
+        )
 
     def _suspects_of(self, prior: Prior) -> Array:
         if prior not in self._suspects:

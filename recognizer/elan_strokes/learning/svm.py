@@ -13,6 +13,8 @@ _ROWS_AT_ONCE = 256
 """So that a piece of the kernel stays in the processor's cache."""
 _JITTER = 1e-3
 """On the diagonal of the landmarks' kernel, as some of them are near copies."""
+_LEAST_ALPHA = 1e-6
+"""For each row. Less would be lost in the rounding of single precision."""
 
 
 class Hyperparameters(NamedTuple):
@@ -88,7 +90,8 @@ def fit_ridge(
     """
     from sklearn import config_context, linear_model
 
-    among = rbf_kernel(landmarks, landmarks, gamma).astype(float) + _JITTER * np.eye(len(landmarks))
+    exact, alpha = landmarks.astype(float), max(alpha, _LEAST_ALPHA * len(y))
+    among = rbf_kernel(exact, exact, gamma) + _JITTER * np.eye(len(landmarks))
     whitening = linalg.inv(linalg.cholesky(among)).astype(np.float32)
     mapped = rbf_kernel(features, landmarks, gamma) @ whitening
     sets = _training_sets(len(y), folds, fold_count)

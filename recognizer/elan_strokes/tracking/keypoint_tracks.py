@@ -29,6 +29,8 @@ _POSTURE_SAMPLES = 25
 """The body's place is its median over a second, which follows a change of shot but not a shrug."""
 _JUMP_SPEED, _JUMP_RATIO = 3.0, 4.0
 """A step this fast (widths a second), and this many times faster than those around, is no movement."""
+_OUTVOTING = 9
+"""So many steps outvote a point that leaps away and back twice."""
 _LONGEST_FINGER = 1.0
 """In shoulder widths from the wrist. A tip further off belongs to the other hand."""
 _POINTS_ON_HAND = 10.0
@@ -86,9 +88,8 @@ class _Clock:
             return np.zeros((self.count, 2), np.float32)
         steps_ms = np.diff(times).clip(min=1e-3)[:, None]
         velocity = np.where(steps_ms > _LONGEST_BRIDGE_MS, 0, 1000 * np.diff(point, axis=0) / steps_ms)
-        # Five steps outvote a point that leaps away and back.
-        usual = ndimage.median_filter(velocity, (5, 1), mode="mirror")
-        around = ndimage.median_filter(length(velocity), 5, mode="mirror")
+        usual = ndimage.median_filter(velocity, (_OUTVOTING, 1), mode="mirror")
+        around = ndimage.median_filter(length(velocity), _OUTVOTING, mode="mirror")
         jumps = length(velocity) > np.maximum(_JUMP_SPEED, _JUMP_RATIO * around)
         path = np.vstack([(0, 0), (np.where(jumps[:, None], usual, velocity) * steps_ms).cumsum(axis=0)])
         at_edges = np.column_stack([np.interp(self.edges_ms, times, column) for column in path.T])
