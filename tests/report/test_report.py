@@ -13,7 +13,7 @@ from elan_strokes.annotations.marks import mark
 from elan_strokes.core.results import Curves
 from elan_strokes.core.timeline import MediaOffset, shift
 from elan_strokes.demo.figure import Scene, write_video
-from elan_strokes.report.clips_in_doubt import clips_in_doubt
+from elan_strokes.report.doubtful_clips import doubtful_clips
 from elan_strokes.report.overlay import write_overlay
 from elan_strokes.report.report_page import write_report
 from elan_strokes.video.frames import Frame, frame_at, read_frames
@@ -177,7 +177,7 @@ def test_the_readout_follows_the_view_under_a_resting_pointer(report):
 def test_clips_show_the_proposals_own_frames(detection, tmp_path):
     video = write(tmp_path / "clock.mp4", Kind(), 5000)
     strokes = [replace(detection.strokes[-1], start=s, end=s + 400, confidence=1 / s) for s in (1000, 3000)]
-    clips = clips_in_doubt(open_video(video), detection.recording, detection.subject, strokes, 1)
+    clips = doubtful_clips(open_video(video), detection.recording, detection.subject, strokes, 1)
     assert list(clips) == [3000]
     frames = clips[3000]["frames"]
     assert frames[0]["time"] <= 2600 < 3700 < frames[-1]["time"]

@@ -17,7 +17,7 @@ def frames_around(video: Video, tracker: HandTracker, time_ms: int) -> list[Fram
         return reader.read(chunk_at(video, time_ms), lambda _: None)[0]
 
 
-class SkinKeeper:
+class SkinRecorder:
     """Tracks as its tracker does, and keeps each chunk's skin colours, so that none is decoded twice."""
 
     def __init__(self, video: Video, tracker: HandTracker) -> None:

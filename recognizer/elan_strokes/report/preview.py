@@ -18,7 +18,7 @@ from elan_strokes.pipeline.methods import method_for
 from elan_strokes.pipeline.sources import Tracking
 from elan_strokes.report.drawing import canvas, draw_people, draw_skin, reading_size
 from elan_strokes.report.html import write_page
-from elan_strokes.report.inspection import SkinKeeper
+from elan_strokes.report.inspection import SkinRecorder
 from elan_strokes.tracking.chunks import chunk_at
 from elan_strokes.tracking.tracks import STEP_MS, Tracks, to_samples
 from elan_strokes.video.decoder import cores
@@ -62,7 +62,7 @@ def write_preview(
     _check_times(source, times_ms)
     if not settings.skin_roi:  # the paper's method has no skin yet: that is what the user came to pick
         settings = replace(settings, method="adaptive")
-    tracker = SkinKeeper(source, method_for(settings).tracker(source))
+    tracker = SkinRecorder(source, method_for(settings).tracker(source))
     region = parse_region(settings.skin_roi, source) if settings.skin_roi else None
     given = [region.time_ms or 0] if region else []
     stretches = _spread_over(source)
@@ -123,7 +123,7 @@ def _best_times(tracks: Tracks, stretches: Sequence[Span]) -> list[int]:
     return times
 
 
-def _sample(video: Video, tracker: SkinKeeper, tracks: Tracks, time_ms: int) -> Sample:
+def _sample(video: Video, tracker: SkinRecorder, tracks: Tracks, time_ms: int) -> Sample:
     frame = frame_at(video, time_ms, reading_size(video))
     sample = min(frame.time_ms // STEP_MS, len(tracks) - 1)
     found = [n for n, person in enumerate(tracks.people, 1) if not np.isnan(person.in_picture[sample]).all()]

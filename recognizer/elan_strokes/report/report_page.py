@@ -14,7 +14,7 @@ from elan_strokes.pipeline.detection import Detection
 from elan_strokes.pipeline.proposing import Result
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.report.charts import Chart, learning_chart, timeline_data
-from elan_strokes.report.clips_in_doubt import MOST_CLIPS, clips_in_doubt
+from elan_strokes.report.doubtful_clips import MOST_CLIPS, doubtful_clips
 from elan_strokes.report.drawing import canvas, draw_corners, draw_people, draw_skin, reading_size
 from elan_strokes.report.html import write_page
 from elan_strokes.report.inspection import frames_around
@@ -83,7 +83,7 @@ def _part(detection: Detection, result: Result, video: Video | None, progress: P
             followed.append(Figure(frame.time_ms - recording.offset.milliseconds, picture))
         progress(0.1, _DRAWING)
         most = max(1, MOST_CLIPS // len(detection.results))
-        clips = clips_in_doubt(video, recording, result.subject, result.strokes, most)
+        clips = doubtful_clips(video, recording, result.subject, result.strokes, most)
     progress(0.4, "Testing with fewer examples")
     curve = sorted(replace(detection, results=(result,)).learning_curve(), key=lambda each: each.strokes)
     chart = learning_chart(curve) if curve else None

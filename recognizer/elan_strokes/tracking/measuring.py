@@ -18,7 +18,7 @@ from elan_strokes.video.source import Video, no_pictures
 _FOLLOWING, _RECOGNISING = "Following the hands", "Recognising the video"
 _SPARE_WORKER = 1  # the first is always at work
 _REPORT_SECONDS = 0.1
-_PATIENCE_SECONDS = 3
+_STOP_TIMEOUT_SECONDS = 3
 """How long stopping waits for a thread. One that is passing through a large file ends later by itself."""
 
 
@@ -62,7 +62,7 @@ class Measuring:
 
     def __exit__(self, *_: object) -> None:
         self._fail(_Stopped())
-        self._thread.join(_PATIENCE_SECONDS)
+        self._thread.join(_STOP_TIMEOUT_SECONDS)
 
     @property
     def share(self) -> float:

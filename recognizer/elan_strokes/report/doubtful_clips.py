@@ -25,7 +25,7 @@ _LONGEST_MS = 4000
 _MOST_READERS = 4
 
 
-def clips_in_doubt(
+def doubtful_clips(
     video: Video, recording: Recording, subject: Subject, strokes: Sequence[Stroke], most: int
 ) -> dict[int, dict[str, object]]:
     """By the proposal's start: what `unpackClip` takes, and for each frame where the followed hands are."""
