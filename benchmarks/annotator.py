@@ -33,7 +33,7 @@ class Cost:
 class Annotator:
     def __init__(self, page, reference, tolerance_ms):
         self.page, self.tolerance, self.cost = page, tolerance_ms, Cost()
-        self.missing = list(reference)
+        self.missing, self._played = list(reference), []
 
     def work(self):
         """It takes long enough over each clip for the learner to catch up, as a person would."""
@@ -44,7 +44,7 @@ class Annotator:
 
     def _decide(self):
         self._played = []
-        self._look()
+        self.look()
         wanted = [stroke for stroke in self.missing if self._notices(stroke)]
         proposal = self._parts[0] if self._parts else None
         for number, stroke in enumerate(sorted(wanted, key=lambda each: -each.overlap(proposal or each))):
@@ -103,9 +103,10 @@ class Annotator:
         self.cost.actions += actions
         self.cost.boundaries += boundaries
         wait_until_ready(self.page)
-        self._look()
+        self.look()
 
-    def _look(self):
+    def look(self):
+        """Read the strip, and give the time that plays."""
         (strip,) = self.page.evaluate(_PLACES, "#strip")
         first, *_, last = self.page.evaluate(_PLACES, "#strip-axis span")
         self._y, self._origin = strip["middle"], (first["left"], _time(first["text"]))
@@ -118,6 +119,7 @@ class Annotator:
             ]
         before, after = self._spans(".unplayed")
         self._played.append(Span(before.end, after.start))
+        return self._played[-1]
 
     def _spans(self, selector):
         return list(map(self._span, self.page.evaluate(_PLACES, f"#strip {selector}")))

@@ -19,7 +19,7 @@ def measure_review(video, folder):
     command = [sys.executable, "-m", "elan_strokes", "review", video, "-o", "reviewed.eaf", "--no-browser"]
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport=LAPTOP, bypass_csp=True)
+        page = browser.new_page(viewport=LAPTOP)
         with watched(command, cwd=folder, env=environment) as (server, run):
             try:
                 page.goto(server.stdout.readline().decode().split()[-1])

@@ -112,6 +112,6 @@ def demo(folder: Path) -> None:
     )
     click.echo("\n  ".join([f"Open {made.document} in ELAN. Its tiers:", *tiers]))
     click.echo(
-        f"\nTo run it yourself, choose Gesture Strokes and the tier {EXAMPLE_TIER} in the Recognizers tab,\n"
-        "and press Start. If Gesture Strokes is not in the list, run the installer and restart ELAN."
+        "\nTo try it yourself, choose Gesture Strokes: Review in the Recognizers tab, and press Start.\n"
+        "If it is not in the list, run the installer and restart ELAN."
     )

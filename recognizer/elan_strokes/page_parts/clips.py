@@ -52,12 +52,13 @@ class ClipReader:
         self._items: Generator[Picture | Span, None, None] | None = None
         self._shown: Picture | Span | None = None
         self._coming: Picture | Span | None = None
-        self._position = 0
+        self._position: int | None = None
 
     def read(self, span: Span, *, sound: bool = True) -> Clip:
         """The frame that shows at the span's start, and all that begin within it."""
         start, end = span.start + self._offset, span.end + self._offset
-        if self._items is None or not 0 <= start - self._position <= _READ_ON_MS:
+        position, self._position = self._position, None  # after a failure, reading begins anew
+        if position is None or not 0 <= start - position <= _READ_ON_MS:
             self.close()
             self._items = decode(self._video, self._step, max(0, min(start, self._video.duration_ms)))
             self._coming = next(self._items, None)
@@ -76,7 +77,7 @@ class ClipReader:
     def close(self) -> None:
         if self._items is not None:
             self._items.close()
-        self._items = self._shown = self._coming = None
+        self._items = self._shown = self._coming = self._position = None
 
     def _advance(self) -> Picture | Span:
         assert self._items is not None and self._coming is not None

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
-from elan_strokes.annotations.marks import Proposal
+from elan_strokes.annotations.marks import Proposal, is_marked
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.results import Made
 from elan_strokes.core.timeline import Cover, Span, subtract, union
@@ -64,6 +64,16 @@ class Work:
         rejected = subtract(union(rejected), (entry.span for entry in kept))
         return cls(tuple(kept), tuple(union(reviewed)), tuple(rejected), tuple(sorted(displaced)))
 
+    def near(self, span: Span) -> "Work":
+        """Only what reaches into the span, or touches it."""
+        entries, displaced = (
+            tuple(e for e in each if touches(e.span, span)) for each in (self.entries, self.displaced)
+        )
+        reviewed, rejected = (
+            tuple(s for s in each if touches(s, span)) for each in (self.reviewed, self.rejected)
+        )
+        return Work(entries, reviewed, rejected, displaced)
+
     @property
     def spans(self) -> list[Span]:
         return [entry.span for entry in self.entries]
@@ -75,6 +85,10 @@ class Work:
     @property
     def apexes(self) -> tuple[int, ...]:
         return tuple(sorted(entry.apex for entry in self.entries if entry.apex is not None))
+
+
+def touches(one: Span, other: Span) -> bool:
+    return one.start <= other.end and other.start <= one.end
 
 
 def _later_wins(entries: list[Entry]) -> list[Entry]:
@@ -105,13 +119,16 @@ def decide(
     typical_ms: int,
 ) -> Change:
     """The card's time holds these parts and nothing else."""
-    removed = tuple(entry for entry in work.entries if entry.span in replaces)
+    removed = tuple(entry for span in replaces for entry in work.near(span).entries if entry.span == span)
     spans = sorted(part.span for part in parts)
-    taken = Cover(span for span in work.spans if span not in replaces)
+    whole = Span(min(span.start for span in [card, *spans]), max(span.end for span in [card, *spans]))
+    taken = Cover(span for span in work.near(whole).spans if span not in replaces)
     if any(one.end > other.start for one, other in pairwise(spans)) or any(map(taken.overlap, spans)):
         raise StrokesError("Two annotations overlap here: move one of them, or undo.")
     if any(not 0 <= span.start < span.end for span in [card, *spans]):
         raise StrokesError("An annotation has no length: move one of its boundaries, or undo.")
+    if any(is_marked(span.label) for span in spans):
+        raise StrokesError("That label would be read as an open proposal: leave out its [auto] mark.")
     kept = Cover(spans)
     start, end = card.start, card.end
     # What was cut from a proposal may be a stroke of its own, if it is as long as one. It stays open.
@@ -124,6 +141,6 @@ def decide(
         tuple(parts),
         tuple(union([Span(start, end), *spans])),
         tuple(replace(span, label="") for span in gone),
-        card=Span(min([card.start, *(s.start for s in spans)]), max([card.end, *(s.end for s in spans)])),
+        card=whole,
         offered=tuple(offered),
     )

@@ -8,9 +8,9 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span, Tier, union, unused_name
 from elan_strokes.pipeline.detection import Detection
 from elan_strokes.pipeline.summary import counted
-from elan_strokes.review.lessons import Lesson
+from elan_strokes.review.fits import Fit
 from elan_strokes.review.session import Session
-from elan_strokes.review.sheets import Sheet
+from elan_strokes.review.tier_review import TierReview
 
 REVIEWED = "-reviewed"
 OTHER_VERSIONS = "-other-versions"
@@ -28,36 +28,36 @@ class Destination:
     """It also gets the tier that each result began from. After a `StrokesError`, the review goes on."""
 
 
-async def as_detection(session: Session, sheets: list[Sheet], *, estimate: bool = False) -> Detection:
-    return _joined([await _afresh(session, sheet, sheet.name, estimate=estimate) for sheet in sheets])
+async def as_detection(session: Session, tiers: list[TierReview], *, estimate: bool = False) -> Detection:
+    return _joined([await _afresh(session, tier, tier.name, estimate=estimate) for tier in tiers])
 
 
 async def finish(
     session: Session, destination: Destination, names: Mapping[int, str], *, marks: bool, reviewed: bool
 ) -> Detection:
     """Hand over the tiers that have a name, as they stand."""
-    named = {session.sheet(review): name.strip() for review, name in names.items() if name.strip()}
+    named = {session.tier(review): name.strip() for review, name in names.items() if name.strip()}
     if not named:
         raise StrokesError("No tier has a name: name those that you want.")
-    revisions = [sheet.history.revision for sheet in named]
-    lessons, taken = [], list(session.inputs.taken_names)
-    for sheet, name in named.items():
+    revisions = [tier.history.revision for tier in named]
+    fits, taken = [], list(session.inputs.taken_names)
+    for tier, name in named.items():
         taken.append(unused_name(name, taken))
-        lesson = await _afresh(session, sheet, taken[-1], marks=marks)
-        tiers, displaced = list(lesson.result.tiers), sheet.history.work.displaced
+        fit = await _afresh(session, tier, taken[-1], marks=marks)
+        outputs, displaced = list(fit.result.tiers), tier.history.work.displaced
         if reviewed:
-            tiers.append(Tier(unused_name(taken[-1] + REVIEWED, taken), _as_reviewed(sheet)))
+            outputs.append(Tier(unused_name(taken[-1] + REVIEWED, taken), _as_reviewed(tier)))
         if displaced:
             spans = tuple(entry.span for entry in displaced)
-            tiers.append(Tier(unused_name(taken[-1] + OTHER_VERSIONS, taken), spans))
-        lessons.append(replace(lesson, result=replace(lesson.result, tiers=tuple(tiers))))
-    if revisions != [sheet.history.revision for sheet in named]:
+            outputs.append(Tier(unused_name(taken[-1] + OTHER_VERSIONS, taken), spans))
+        fits.append(replace(fit, result=replace(fit.result, tiers=tuple(outputs))))
+    if revisions != [tier.history.revision for tier in named]:
         raise StrokesError("Another tab has decided something meanwhile: finish again.")
-    detection = _joined(lessons)
-    destination.deliver(detection, [sheet.loaded for sheet in named])
-    for sheet, name in named.items():
-        sheet.history.choose({"name": name})
-        sheet.history.note_handed()
+    detection = _joined(fits)
+    destination.deliver(detection, [tier.loaded for tier in named])
+    for tier, name in named.items():
+        tier.history.choose({"name": name})
+        tier.history.note_handed()
     return detection
 
 
@@ -71,17 +71,17 @@ def summary(detection: Detection) -> list[str]:
 
 
 async def _afresh(
-    session: Session, sheet: Sheet, name: str, *, marks: bool = True, estimate: bool = False
-) -> Lesson:
-    question = sheet.question()
-    settings = replace(question.method.settings, tier_name=name, marks="keep" if marks else "remove")
-    question = replace(question, method=replace(question.method, settings=settings))
-    return await session.teacher.learn(question, session.lessons_beside(sheet), estimate=estimate)
+    session: Session, tier: TierReview, name: str, *, marks: bool = True, estimate: bool = False
+) -> Fit:
+    training = tier.training()
+    settings = replace(training.method.settings, tier_name=name, marks="keep" if marks else "remove")
+    training = replace(training, method=replace(training.method, settings=settings))
+    return await session.background.learn(training, session.fits_beside(tier), estimate=estimate)
 
 
-def _as_reviewed(sheet: Sheet) -> tuple[Span, ...]:
-    return tuple(union([*sheet.reviewed, *sheet.history.work.spans]))
+def _as_reviewed(tier: TierReview) -> tuple[Span, ...]:
+    return tuple(union([*tier.reviewed, *tier.history.work.spans]))
 
 
-def _joined(lessons: list[Lesson]) -> Detection:
-    return Detection(lessons[0].recording, lessons[0].method, tuple(lesson.result for lesson in lessons))
+def _joined(fits: list[Fit]) -> Detection:
+    return Detection(fits[0].recording, fits[0].method, tuple(fit.result for fit in fits))

@@ -10,39 +10,39 @@ from elan_strokes.annotations.marks import Proposal
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.timeline import Span, total
 from elan_strokes.review.decisions import Entry, made_from
+from elan_strokes.review.fits import Fit
 from elan_strokes.review.footage import Footage
 from elan_strokes.review.handover import Destination
-from elan_strokes.review.lessons import Lesson
 from elan_strokes.review.movement import box_around
 from elan_strokes.review.offers import LEAD_MS, Card
 from elan_strokes.review.session import Session
-from elan_strokes.review.sheets import Sheet
+from elan_strokes.review.tier_review import TierReview
 from elan_strokes.tracking.tracks import HANDS, SIDES, STEP_MS
 
 Json = dict[str, Any]
 
-CHOICES = ("hand", "person_box", "skin_roi", "swap_hands", "mirrored", "stroke_labels", "apex_tier")
+CHOICES = ("hand", "unit", "person_box", "skin_roi", "swap_hands", "mirrored", "stroke_labels", "apex_tier")
 """The settings that the page can change."""
 
 _NARROWEST_VIEW = 4 / 3
 
 
-def state(session: Session, sheet: Sheet | None, footage: Footage, destination: Destination) -> Json:
-    if sheet is None or session.ending:
+def state(session: Session, tier: TierReview | None, footage: Footage, destination: Destination) -> Json:
+    if tier is None or session.ending:
         share, step = session.starting
         return {"version": session.version, "ended": session.ending, "share": share, "step": step}
-    history, lesson, settings = sheet.history, sheet.lesson, sheet.lesson.method.settings.as_text()
-    recording, subject = lesson.recording, lesson.result.subject
-    apexes = {(stroke.start, stroke.end): stroke.apex for stroke in lesson.result.strokes}
+    history, fit, settings = tier.history, tier.fit, tier.fit.method.settings.as_text()
+    recording, subject = fit.recording, fit.result.subject
+    apexes = {(stroke.start, stroke.end): stroke.apex for stroke in fit.result.strokes}
 
     # While the video is being tracked, they would complain of the part that is not.
-    warnings = (*recording.warnings, *lesson.result.warnings)
+    warnings = (*recording.warnings, *fit.result.warnings)
 
     def part(span: Span, made: str, apex: int | None = None, **more: object) -> Json:
         return {
             **times(span),
             "label": span.label,
-            "stroke": lesson.is_stroke(span),
+            "stroke": fit.is_stroke(span),
             "made": made,
             "apex": apexes.get((span.start, span.end)) if apex is None else apex,
             "apexByHand": apex is not None,
@@ -70,43 +70,43 @@ def state(session: Session, sheet: Sheet | None, footage: Footage, destination: 
             "offset": recording.offset.milliseconds,
         },
         "extent": times(recording.extent),
-        "tracked": session.teacher.share,
+        "tracked": session.background.share,
         "destination": {"action": destination.action, "afterwards": destination.afterwards},
         "tiers": _tiers(session),
         "tier": history.review,
         "revision": history.revision,
-        "settled": sheet.is_learnt,
-        "notices": [*session.opening.notices, *(warnings if session.teacher.share == 1 else ())],
+        "settled": tier.is_learnt,
+        "notices": [*session.opening.notices, *(warnings if session.background.share == 1 else ())],
         "settings": {name: settings.get(name, "") for name in CHOICES},
         "subject": {"person": subject.person, "hand": subject.hand},
-        "people": [box_around(reach, footage.shape) for reach in lesson.reaches],
+        "people": [box_around(reach, footage.shape) for reach in fit.reaches],
         "apex": settings["apex_tier"] == "yes" or bool(history.work.apexes),
         "apexReach": REACH_MS,
         "lead": LEAD_MS,
-        "typical": lesson.typical_ms,
-        "label": lesson.result.examples.shared_label,
-        "labels": [{"label": text, "stroke": text not in lesson.other_labels} for text in _labels(sheet)],
+        "typical": fit.typical_ms,
+        "label": fit.result.examples.shared_label,
+        "labels": [{"label": text, "stroke": text not in fit.other_labels} for text in _labels(tier)],
         "entries": entries(history.work.entries),
-        "cards": list(map(card, sheet.cards)),
-        "reviewed": list(map(times, sheet.reviewed)),
-        "unplayed": 0 if history.choices.get("with_rest") else total(sheet.unplayed),
+        "cards": list(map(card, tier.cards)),
+        "reviewed": list(map(times, tier.reviewed)),
+        "unplayed": 0 if history.choices.get("with_rest") else total(tier.unplayed),
         "decided": [times(change.card) for change in history.decisions if change.card],
         "canRedo": bool(history.undone),
     }
 
 
-def motion(lesson: Lesson, span: Span, footage: Footage) -> Json:
+def motion(fit: Fit, span: Span, footage: Footage) -> Json:
     """The hands' speeds and places in this time, and the part of the picture to show."""
-    curves, subject, within = lesson.result.curves, lesson.result.subject, lesson.movement.samples(span)
-    points = lesson.recording.tracks.people[subject.person - 1].in_picture[-len(curves.times) :][within]
-    corners = np.vstack([lesson.reaches[subject.person - 1], points.reshape(-1, 2)])
+    curves, subject, within = fit.result.curves, fit.result.subject, fit.movement.samples(span)
+    points = fit.recording.tracks.people[subject.person - 1].in_picture[-len(curves.times) :][within]
+    corners = np.vstack([fit.reaches[subject.person - 1], points.reshape(-1, 2)])
     return {
         "start": int(curves.times[0]) + STEP_MS * within.start,
         "step": STEP_MS,
         "right": _plain(curves.right_speed[within]),
         "left": _plain(curves.left_speed[within]),
-        "fast": 2.5 * lesson.movement.pace,
-        "turns": lesson.movement.turns(span),
+        "fast": 2 * fit.movement.pace,
+        "turns": fit.movement.turns(span),
         "hands": {HANDS[side]: _plain(points[:, side]) for side in SIDES[subject.hand]},
         "view": box_around(corners, footage.shape, _NARROWEST_VIEW),
     }
@@ -121,7 +121,7 @@ def read_span(given: Any) -> Span:
 
 
 def read_decision(given: Json) -> tuple[Span, list[Entry], list[Span], list[Proposal]]:
-    """The arguments of `Sheet.decide`."""
+    """The arguments of `TierReview.decide`."""
 
     def entry(part: Json) -> Entry:
         span, was = read_span(part), read_span(part["was"]) if "was" in part else None
@@ -145,13 +145,13 @@ def _doubt(card: Card) -> float:
 def _tiers(session: Session) -> list[Json]:
     opened = (
         {
-            "id": sheet.history.review,
-            "name": sheet.name,
+            "id": tier.history.review,
+            "name": tier.name,
             "open": True,
-            "strokes": sum(map(sheet.lesson.is_stroke, sheet.history.work.spans)),
-            "left": len(sheet.cards),
+            "strokes": sum(map(tier.fit.is_stroke, tier.history.work.spans)),
+            "left": len(tier.cards),
         }
-        for sheet in session.sheets
+        for tier in session.tiers
     )
     earlier = (
         {
@@ -165,9 +165,9 @@ def _tiers(session: Session) -> list[Json]:
     return [*opened, *earlier]
 
 
-def _labels(sheet: Sheet) -> list[str]:
+def _labels(tier: TierReview) -> list[str]:
     """The tier's own by frequency, and then new ones as they came, so that each keeps its key."""
-    counts = (Counter(entry.span.label for entry in change.added) for change in sheet.history.changes)
+    counts = (Counter(entry.span.label for entry in change.added) for change in tier.history.changes)
     return list(dict.fromkeys(label for count in counts for label, _ in count.most_common() if label))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from elan_strokes.core.arrays import Array, runs
 from elan_strokes.core.results import Curves
-from elan_strokes.core.timeline import Span
+from elan_strokes.core.timeline import Span, union
 from elan_strokes.tracking.tracks import STEP_MS, Person
 
 _REST = 0.25
@@ -17,6 +17,8 @@ _NOISE, _WEAKEST, _FEWEST_STROKES = 2.5, 0.6, 5
 under this share of the user's weakest stroke, once there are so many."""
 _LAG_MS = 240
 """By about so much an annotation may trail its motion."""
+_BRISK = 1.5
+"""Movement of this multiple of the speed of rest may well be a stroke, so the lag after it is shown too."""
 _SLOWEST_PACE = 0.5
 """In body widths a second. Without it, the noise of somebody who never moves would be movement."""
 _POSSIBLE = 0.15
@@ -54,7 +56,10 @@ class Movement:
         return replace(movement, rest=max(movement.rest, float(noise)))
 
     def moving(self) -> list[Span]:
-        return self._spans((self.speed > self.rest) | (self.curves.probability > _POSSIBLE))
+        brisk = (
+            Span(span.start, span.end + _LAG_MS) for span in self._spans(self.speed > _BRISK * self.rest)
+        )
+        return union([*brisk, *self._spans((self.speed > self.rest) | (self.curves.probability > _POSSIBLE))])
 
     def unknown(self) -> list[Span]:
         return self._spans(np.isnan(self.speed))

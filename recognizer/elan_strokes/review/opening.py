@@ -6,18 +6,19 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.pipeline.assigning import assign
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
+from elan_strokes.pipeline.pairing import check_pairing
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.pipeline.summary import counted
 from elan_strokes.review.decisions import Change
 from elan_strokes.review.history import History
 from elan_strokes.review.journal import Journal
 from elan_strokes.review.merging import find_review, take_in
-from elan_strokes.review.sheets import Sheet
+from elan_strokes.review.tier_review import TierReview
 
 
 @dataclass
 class Opening:
-    sheets: list[Sheet] = field(default_factory=list)
+    tiers: list[TierReview] = field(default_factory=list)
     earlier: list[History] = field(default_factory=list)
     """The recording's other reviews that hold any decision."""
     notices: list[str] = field(default_factory=list)
@@ -36,6 +37,7 @@ def open_reviews(
     opening = Opening(notices=list(plan.unassigned.values()))
     for assignment in plan.assignments:
         examples, own = assignment.examples, assignment.method
+        check_pairing(assignment.recording, examples, assignment.subject, own)
         stated = (
             f"{own.settings.person} {own.settings.hand}" if settings.person or settings.hand != "auto" else ""
         )
@@ -48,24 +50,24 @@ def open_reviews(
             opening.notices.append(_on_resuming(len(history.decisions), change))
         if not (settings.tier_name or inputs.pattern):  # so that the name follows the person and the hand
             own = replace(own, settings=replace(own.settings, tier_name=""))
-        opening.sheets.append(Sheet(history, own, examples))
-    opened = {sheet.history.review for sheet in opening.sheets}
+        opening.tiers.append(TierReview(history, own, examples))
+    opened = {tier.history.review for tier in opening.tiers}
     for history in (each for each in unclaimed if each.decisions):
         if history.choices.get("beside") in opened:
-            opening.sheets.append(added_sheet(history, method))
+            opening.tiers.append(added_tier(history, method))
         else:
             opening.earlier.append(history)
     if any(not history.is_handed for history in opening.earlier):
         opening.notices.append(
             "An earlier review of this video was not finished. You can open it in the list at the top."
         )
-    opening.sheets.sort(key=lambda sheet: latest.get(sheet.history.review, len(latest) + len(unclaimed)))
+    opening.tiers.sort(key=lambda tier: latest.get(tier.history.review, len(latest) + len(unclaimed)))
     return opening
 
 
-def added_sheet(history: History, method: Method) -> Sheet:
+def added_tier(history: History, method: Method) -> TierReview:
     """For a tier that the start did not ask for. Whose it is stands in its own history."""
-    return Sheet(
+    return TierReview(
         history, replace(method, settings=replace(method.settings, tier_name="", person=None, hand="auto"))
     )
 

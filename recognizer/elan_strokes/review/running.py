@@ -49,7 +49,7 @@ async def serve(
     """As `review`, on a loop that is already running. Cancelling it loses nothing."""
     async with AsyncExitStack() as stack:
         session = Session(inputs, method or method_for(inputs.settings), document, progress)
-        stack.callback(session.teacher.close)
+        stack.callback(session.background.close)
         footage = Footage(inputs.video)
         stack.callback(footage.close)
         journal = Journal(inputs.video or inputs.media.path)

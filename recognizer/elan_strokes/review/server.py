@@ -18,7 +18,7 @@ from elan_strokes.review.guard import guard
 from elan_strokes.review.handover import Destination, as_detection, finish
 from elan_strokes.review.journal import StaleError
 from elan_strokes.review.session import Session
-from elan_strokes.review.sheets import Sheet
+from elan_strokes.review.tier_review import TierReview
 
 _WAIT_SECONDS = 20
 # Not from the mimetypes module, which on Windows follows the registry and can call a script plain text.
@@ -44,45 +44,45 @@ class Server:
     async def _state(self, request: web.Request) -> web.Response:
         """With `after`, it waits for a later version."""
         await self._session.wait_for_news(int(request.query.get("after", -1)), _WAIT_SECONDS)
-        first = next(iter(self._session.sheets), None)
-        return self._told(self._sheet(request) if "tier" in request.query else first)
+        first = next(iter(self._session.tiers), None)
+        return self._told(self._asked_for(request) if "tier" in request.query else first)
 
     async def _clip(self, request: web.Request) -> web.Response:
-        body = await self._footage.clip(self._session.teacher.recording, messages.read_span(request.query))
+        body = await self._footage.clip(self._session.background.recording, messages.read_span(request.query))
         return web.Response(body=body, content_type="application/json")
 
     async def _motion(self, request: web.Request) -> web.Response:
         span = messages.read_span(request.query)
-        return web.json_response(messages.motion(self._sheet(request).lesson, span, self._footage))
+        return web.json_response(messages.motion(self._asked_for(request).fit, span, self._footage))
 
     async def _apex(self, request: web.Request) -> web.Response:
-        lesson, span = self._sheet(request).lesson, messages.read_span(request.query)
-        return web.json_response(await asyncio.to_thread(lesson.apex_of, span))
+        fit, span = self._asked_for(request).fit, messages.read_span(request.query)
+        return web.json_response(await asyncio.to_thread(fit.apex_of, span))
 
     async def _decide(self, request: web.Request) -> web.Response:
-        given, sheet = await self._posted(request)
-        sheet.decide(int(given["revision"]), *messages.read_decision(given["decision"]))
-        return self._changed(sheet)
+        given, tier = await self._posted(request)
+        tier.decide(int(given["revision"]), *messages.read_decision(given["decision"]))
+        return self._changed(tier)
 
     async def _step(self, request: web.Request) -> web.Response:
-        given, sheet = await self._posted(request)
-        touched = sheet.step(int(given["revision"]), back=request.path.endswith("undo"))
-        return self._changed(sheet, touched=messages.times(touched))
+        given, tier = await self._posted(request)
+        touched = tier.step(int(given["revision"]), back=request.path.endswith("undo"))
+        return self._changed(tier, touched=messages.times(touched))
 
     async def _open(self, request: web.Request) -> web.Response:
         return self._changed(await self._session.reopen(int((await request.json())["tier"])))
 
     async def _set_up(self, request: web.Request) -> web.Response:
-        given, sheet = await self._posted(request)
+        given, tier = await self._posted(request)
         settings = {name: str(given["settings"][name]) for name in messages.CHOICES}
         return self._changed(
-            await self._session.set_up(sheet, settings, int(given["person"]), anew=given["anew"])
+            await self._session.set_up(tier, settings, int(given["person"]), anew=given["anew"])
         )
 
     async def _rest(self, request: web.Request) -> web.Response:
-        _, sheet = await self._posted(request)
-        sheet.choose({"with_rest": True}, sheet.lesson)
-        return self._changed(sheet)
+        _, tier = await self._posted(request)
+        tier.choose({"with_rest": True}, tier.fit)
+        return self._changed(tier)
 
     async def _finish(self, request: web.Request) -> web.Response:
         given = await request.json()
@@ -94,35 +94,33 @@ class Server:
         return self._changed(None)
 
     async def _table(self, request: web.Request) -> web.Response:
-        detection = await as_detection(self._session, self._session.sheets)
+        detection = await as_detection(self._session, self._session.tiers)
         rows = list(map(stroke_row, detection.strokes))
         return await _download(lambda path: write_table(path, STROKE_COLUMNS, rows))
 
     async def _report(self, request: web.Request) -> web.Response:
         from elan_strokes.report.report_page import write_report
 
-        if self._session.teacher.share < 1:
+        if self._session.background.share < 1:
             raise StrokesError("The report needs all of the video to be read: ask again when it is.")
-        detection = await as_detection(self._session, [self._sheet(request)], estimate=True)
+        detection = await as_detection(self._session, [self._asked_for(request)], estimate=True)
         return await _download(lambda path: write_report(detection, path))
 
-    def _sheet(self, request: web.Request) -> Sheet:
-        return self._session.sheet(int(request.query["tier"]))
+    def _asked_for(self, request: web.Request) -> TierReview:
+        return self._session.tier(int(request.query["tier"]))
 
-    async def _posted(self, request: web.Request) -> tuple[messages.Json, Sheet]:
+    async def _posted(self, request: web.Request) -> tuple[messages.Json, TierReview]:
         given = await request.json()
         if self._session.ending:
             raise StrokesError("The review is over: start it again to go on.")
-        return given, self._session.sheet(int(given["tier"]))
+        return given, self._session.tier(int(given["tier"]))
 
-    def _changed(self, sheet: Sheet | None, **more: object) -> web.Response:
+    def _changed(self, tier: TierReview | None, **more: object) -> web.Response:
         self._session.announce()
-        return self._told(sheet, **more)
+        return self._told(tier, **more)
 
-    def _told(self, sheet: Sheet | None, **more: object) -> web.Response:
-        return web.json_response(
-            messages.state(self._session, sheet, self._footage, self._destination) | more
-        )
+    def _told(self, tier: TierReview | None, **more: object) -> web.Response:
+        return web.json_response(messages.state(self._session, tier, self._footage, self._destination) | more)
 
 
 @web.middleware

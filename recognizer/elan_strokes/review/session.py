@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 from elan_strokes.core.errors import StrokesError
@@ -12,12 +11,12 @@ from elan_strokes.core.timeline import Span, total
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.summary import counted
+from elan_strokes.review.background import Background
+from elan_strokes.review.fits import Fit
 from elan_strokes.review.history import History
 from elan_strokes.review.journal import Journal
-from elan_strokes.review.lessons import Lesson
-from elan_strokes.review.opening import Opening, added_sheet, open_reviews
-from elan_strokes.review.sheets import Sheet
-from elan_strokes.review.teaching import Teacher
+from elan_strokes.review.opening import Opening, added_tier, open_reviews
+from elan_strokes.review.tier_review import TierReview
 
 _POLL_SECONDS = 0.5
 _FEW_CARDS = 5
@@ -27,7 +26,7 @@ _AHEAD_MS = 60_000
 class Session:
     def __init__(self, inputs: Inputs, method: Method, document: str, progress: Progress) -> None:
         self.inputs, self._method, self._document, self._progress = inputs, method, document, progress
-        self.teacher = Teacher(inputs, method)
+        self.background = Background(inputs, method)
         self.opening = Opening()
         self.version = 0
         """Grows with everything that the page should hear of."""
@@ -38,20 +37,20 @@ class Session:
         self._learning = asyncio.Lock()
 
     @property
-    def sheets(self) -> list[Sheet]:
-        return self.opening.sheets
+    def tiers(self) -> list[TierReview]:
+        return self.opening.tiers
 
-    def sheet(self, review: int) -> Sheet:
-        for sheet in self.sheets:
-            if sheet.history.review == review:
-                return sheet
+    def tier(self, review: int) -> TierReview:
+        for tier in self.tiers:
+            if tier.history.review == review:
+                return tier
         raise StrokesError("That tier is not open: reload the page.")
 
     def announce(self) -> None:
         self.version += 1
         self._news.set()
         self._news = asyncio.Event()
-        if self.sheets:
+        if self.tiers:
             self._progress(*self._count())
 
     async def wait_for_news(self, after: int, seconds: float) -> None:
@@ -61,56 +60,53 @@ class Session:
                     await self._news.wait()
 
     async def run(self, journal: Journal) -> None:
-        """Open the tiers, and keep their lessons fresh until the review ends."""
+        """Open the tiers, and keep their fits fresh until the review ends."""
         await self._open(journal)
         while not self.ending:
             seen = self.version
             async with self._learning:
-                if await self.teacher.catch_up(urgent=any(len(s.cards) < _FEW_CARDS for s in self.sheets)):
-                    for sheet in self.sheets:
-                        sheet.is_learnt = False
-                for sheet in [each for each in self.sheets if not each.is_learnt]:
-                    sheet.take(await self.teacher.learn(sheet.question(), self.lessons_beside(sheet)))
+                if await self.background.catch_up(urgent=any(len(s.cards) < _FEW_CARDS for s in self.tiers)):
+                    for tier in self.tiers:
+                        tier.is_learnt = False
+                for tier in [each for each in self.tiers if not each.is_learnt]:
+                    tier.take(await self.background.learn(tier.training(), self.fits_beside(tier)))
                     self.announce()
             await self.wait_for_news(seen, _POLL_SECONDS)
 
-    def lessons_beside(self, sheet: Sheet) -> list[Lesson]:
-        return [other.lesson for other in self.sheets if other is not sheet]
+    def fits_beside(self, tier: TierReview) -> list[Fit]:
+        return [other.fit for other in self.tiers if other is not tier]
 
-    async def reopen(self, review: int) -> Sheet:
+    async def reopen(self, review: int) -> TierReview:
         """An open tier, or one of the earlier reviews."""
         async with self._learning:
             for history in [each for each in self.opening.earlier if each.review == review]:
-                sheet = added_sheet(history, self._method)
-                sheet.take(await self.teacher.learn(sheet.question(), self.lessons_beside(sheet)))
+                tier = added_tier(history, self._method)
+                tier.take(await self.background.learn(tier.training(), self.fits_beside(tier)))
                 self.opening.earlier.remove(history)
-                self.sheets.append(sheet)
-        return self.sheet(review)
+                self.tiers.append(tier)
+        return self.tier(review)
 
-    async def set_up(self, sheet: Sheet, settings: Mapping[str, str], person: int, *, anew: bool) -> Sheet:
+    async def set_up(
+        self, tier: TierReview, settings: Mapping[str, str], person: int, *, anew: bool
+    ) -> TierReview:
         """Follow this person with these settings, on this tier or on a new one. What fails is not kept."""
-        choices: dict[str, Any] = {"settings": dict(settings), "place": sheet.lesson.place_of(person)}
+        choices: dict[str, Any] = {"settings": tier.departures(settings), "place": tier.fit.place_of(person)}
         async with self._learning:
-            question = sheet.question(choices)
-            if settings.get("person_box", "") not in (
-                "",
-                sheet.lesson.method.settings.as_text().get("person_box"),
-            ):
-                choices["place"] = None  # the box says who it is
-                question = replace(question, place=None)
-            await self.teacher.use_skin(question.method.settings.skin_roi)
-            lesson = await self.teacher.learn(question, self.lessons_beside(sheet))
+            training = tier.training(choices)
+            await self.background.use_skin(training.method.settings.skin_roi)
+            fit = await self.background.learn(training, self.fits_beside(tier))
             if anew:
-                choices["beside"] = sheet.history.choices.get("beside", sheet.history.review)
-                history = History.begin(self._journal, lesson.recording.offset.milliseconds, None)
-                sheet = added_sheet(history, self._method)
-                lesson = await self.teacher.learn(sheet.question(choices), self.lessons_beside(sheet))
-            sheet.choose(choices, lesson)
+                choices["beside"] = tier.history.choices.get("beside", tier.history.review)
+                history = History.begin(self._journal, fit.recording.offset.milliseconds, None)
+                tier = added_tier(history, self._method)
+                choices["settings"] = tier.departures(settings)
+                fit = await self.background.learn(tier.training(choices), self.fits_beside(tier))
+            tier.choose(choices, fit)
             if anew:
-                self.sheets.append(sheet)
-            for other in self.sheets:
-                other.is_learnt &= other is sheet
-        return sheet
+                self.tiers.append(tier)
+            for other in self.tiers:
+                other.is_learnt &= other is tier
+        return tier
 
     async def _open(self, journal: Journal) -> None:
         self._journal, loop = journal, asyncio.get_running_loop()
@@ -120,24 +116,22 @@ class Session:
             self._progress(0, f"{step}: {share:.0%}")
             loop.call_soon_threadsafe(self.announce)
 
-        await self.teacher.wait_for_opening(tell)
-        opening = open_reviews(journal, self.inputs, self._method, self.teacher.recording, self._document)
-        await self.teacher.use_skin(opening.sheets[0].question().method.settings.skin_roi)
-        for last in opening.sheets[0].history.decisions[-1:]:
+        await self.background.wait_for_opening(tell)
+        opening = open_reviews(journal, self.inputs, self._method, self.background.recording, self._document)
+        await self.background.use_skin(opening.tiers[0].training().method.settings.skin_roi)
+        for last in opening.tiers[0].history.decisions[-1:]:
             assert last.card
-            self.teacher.prefer(Span(last.card.start, last.card.end + _AHEAD_MS))
-        lessons: list[Lesson] = []
-        for sheet in sorted(opening.sheets, key=lambda each: -len(each.history.work.entries)):
-            sheet.take(await self.teacher.learn(sheet.question(), lessons))
-            lessons.append(sheet.lesson)
+            self.background.prefer(Span(last.card.start, last.card.end + _AHEAD_MS))
+        fits: list[Fit] = []
+        for tier in sorted(opening.tiers, key=lambda each: -len(each.history.work.entries)):
+            tier.take(await self.background.learn(tier.training(), fits))
+            fits.append(tier.fit)
         self.opening = opening
         self.announce()
 
     def _count(self) -> tuple[float, str]:
-        left = [card.span.duration for sheet in self.sheets for card in sheet.cards]
-        done = sum(total(sheet.history.work.reviewed) for sheet in self.sheets)
-        strokes = sum(
-            sheet.lesson.is_stroke(span) for sheet in self.sheets for span in sheet.history.work.spans
-        )
-        share = self.teacher.share * done / max(1, done + sum(left))
+        left = [card.span.duration for tier in self.tiers for card in tier.cards]
+        done = sum(total(tier.history.work.reviewed) for tier in self.tiers)
+        strokes = sum(tier.fit.is_stroke(span) for tier in self.tiers for span in tier.history.work.spans)
+        share = self.background.share * done / max(1, done + sum(left))
         return share, f"In your browser: {counted(strokes, 'stroke')}, {counted(len(left), 'clip')} left"

@@ -34,7 +34,7 @@ export function askToFinish(state, finish) {
   const rest = left ? `${counted(left, "clip")} ${left === 1 ? "is" : "are"} still open` : "Part of the video is not read yet";
   byId("finish-summary").textContent =
     left || state.tracked < 1
-      ? `${rest}. Undecided proposals keep their mark, and the same Start goes on from here.`
+      ? `${rest}. Undecided proposals keep their mark, and you can go on from here later.`
       : "Everything is reviewed.";
   const fields = tiers.map(({ name }) => element("input", { value: name, placeholder: "without a name, it is left out" }));
   const titled = (field, index) => element("label", {}, `Name of the tier with ${counted(tiers[index].strokes, "stroke")}`, field);

@@ -157,6 +157,7 @@ async function setUp(choices) {
 
 function end(heading, text) {
   for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  notify("");
   if (document.body.dataset.phase !== "ended") showMessage("ended", heading, text);
 }
 
@@ -192,6 +193,7 @@ async function follow() {
 const actions = {
   accept: () => alone(() => editor.draft && decide(editor.draft.parts)),
   reject: () => alone(() => editor.draft && (editor.draft.parts.length > 1 ? editor.edit((draft) => draft.remove()) : decide([]))),
+  "reject-all": () => alone(() => editor.draft && decide([])),
   "reject-whole": () => alone(() => editor.draft && decide([], editor.draft.card.whole)),
   undo: () => alone(() => step("undo")),
   redo: () => alone(() => step("redo")),

@@ -16,7 +16,7 @@ export class Overview {
     const { cards, entries, subject } = state;
     document.title = `${state.video.name} · Review`;
     byId("video-name").textContent = state.video.name;
-    byId("followed").textContent = `${state.people.length > 1 ? `Person ${subject.person}` : "Person"}, ${HANDS[subject.hand]}`;
+    byId("followed").textContent = `${state.people.length > 1 ? `Person ${subject.person},` : "Following"} ${HANDS[subject.hand]}`;
     const length = cards.reduce((sum, { start, end }) => sum + end - start, 0);
     byId("progress").textContent = [
       counted(entries.filter((entry) => entry.stroke).length, "stroke"),

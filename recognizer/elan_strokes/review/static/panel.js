@@ -39,6 +39,7 @@ export function showPanel(draft, onlabel) {
   byId("other-version").hidden = !draft.other;
   byId("reject-whole").hidden = !card.whole || parts.length > 0;
   if (card.whole) setWords("reject-whole", `No stroke from here to ${clock(card.whole.end, 0)}`);
+  byId("reject-all").hidden = parts.length < 2;
 
   byId("label").value = part?.label ?? "";
   byId("all-labels").replaceChildren(...state.labels.map(({ label }) => element("option", { value: label })));
@@ -53,6 +54,6 @@ export function showPanel(draft, onlabel) {
   byId("label-choices").replaceChildren(...choices.map(choice));
 
   const accept = card.kind === "decided" ? "Keep" : "Accept";
-  setWords("accept", !part ? "No stroke" : parts.length > 1 ? `${accept} all ${parts.length}` : accept);
-  setWords("reject", parts.length > 1 ? "Remove this" : card.kind === "decided" && part ? "Remove" : "Reject");
+  setWords("accept", !part ? "No stroke" : parts.length > 1 ? `${accept} all` : accept);
+  setWords("reject", parts.length > 1 || (card.kind === "decided" && part) ? "Remove" : "Reject");
 }

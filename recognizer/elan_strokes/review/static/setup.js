@@ -4,7 +4,7 @@ import { byId, element } from "./elements.js";
 import { placeOver, RectanglePicker, rectangleText } from "./page_parts/rectangle_picker.js";
 import { least } from "./spans.js";
 
-const TEXTS = ["hand", "person_box", "skin_roi", "swap_hands", "stroke_labels"];
+const TEXTS = ["hand", "unit", "person_box", "skin_roi", "swap_hands", "stroke_labels"];
 const SWITCHES = ["mirrored", "apex_tier"];
 // A drag that is smaller than this share of the picture is a click.
 const CLICK = 0.01;
@@ -23,6 +23,7 @@ export function askForSetup(state, frame, clip, apply) {
   picture.classList.toggle("wide", frame.image.width > 1.5 * frame.image.height);
 
   const choose = (number) => {
+    if (number !== person) fields.person_box.value = "";
     person = number;
     byId("people").replaceChildren(
       ...people.map((box, index) => {

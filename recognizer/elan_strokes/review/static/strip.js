@@ -119,7 +119,16 @@ export class Strip {
     return this.#draft.nearestEdge(time);
   }
 
-  #click(time) {
+  /** The index of the part whose label is under the pointer, or -1. */
+  #labelUnder(event) {
+    const onLabels = event.clientY < this.#strip.querySelector("canvas").getBoundingClientRect().top;
+    const time = this.#timeOf(event);
+    return this.#draft.parts.findIndex((part) => onLabels && time >= part.start && time < part.end);
+  }
+
+  #click(event, time) {
+    const index = this.#labelUnder(event);
+    if (index >= 0) return (draft) => draft.choose({ index, side: "start" });
     const edge = this.#target(time);
     this.#begun = !edge;
     return edge ? moving(edge, time) : (draft) => draft.add({ start: time, end: time + draft.state.typical });
@@ -144,15 +153,16 @@ export class Strip {
       if (press?.moved) this.onedit(dragged(time), false);
       const side = this.#target(time)?.side ?? "start";
       const pointer = this.#at(byId("pointer"), time);
-      pointer.hidden = Boolean(press?.moved);
+      const onLabel = this.#labelUnder(event) >= 0;
+      pointer.hidden = Boolean(press?.moved) || onLabel;
       pointer.firstChild.textContent = `${side[0].toUpperCase()}${side.slice(1)} here`;
-      this.#strip.style.cursor = this.#edgeUnder(time) ? "ew-resize" : "";
+      this.#strip.style.cursor = onLabel ? "pointer" : this.#edgeUnder(time) ? "ew-resize" : "";
       this.onhover(time);
     });
     this.#strip.addEventListener("pointerup", (event) => {
       if (!press) return;
       if (press.moved) this.#begun = false;
-      this.onedit(press.moved ? dragged(this.#timeOf(event)) : this.#click(press.time), true);
+      this.onedit(press.moved ? dragged(this.#timeOf(event)) : this.#click(event, press.time), true);
     });
     this.#strip.addEventListener("lostpointercapture", () => (press = null));
     this.#strip.addEventListener("pointerleave", () => {

@@ -7,28 +7,33 @@ from contextlib import ExitStack
 from dataclasses import replace
 
 from elan_strokes.core.progress import Progress, silent
-from elan_strokes.core.timeline import Span
+from elan_strokes.core.timeline import Span, subtract
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.preparing import Preparation
 from elan_strokes.pipeline.recording import Recording
-from elan_strokes.review.lessons import Lesson, Question, learn
+from elan_strokes.review.fits import Fit, Training, learn
 
 _OPENING = Span(0, 10_000)
 _FIRST_EXAMPLES = 5
 """They show whose tier it is, so the first card waits for their time to be tracked."""
+_FRINGE_MS = 1500
+"""Nothing is offered this near to untracked time, into which a stroke may run on."""
 _FRESH_SECONDS = 10
 """Putting the tracks together takes time from the tracking, so it is not done for every new stretch."""
 
 
-class Teacher:
+class Background:
     recording: Recording
 
     def __init__(self, inputs: Inputs, method: Method) -> None:
         """Refuses what cannot be tracked, and otherwise begins."""
         self._inputs, self._method = inputs, method
         self._stack = ExitStack()
-        self._first = [_OPENING, *(span for tier in inputs.tiers for span in tier.strokes[:_FIRST_EXAMPLES])]
+        self._first = [
+            _OPENING,
+            *(span for tier in inputs.tiers for span in (*tier.strokes[:_FIRST_EXAMPLES], *tier.reviewed)),
+        ]
         self._begin(method)
         self.share = 0.0
         """How much of the video `recording` covers."""
@@ -61,11 +66,11 @@ class Teacher:
             self._begin(replace(self._method, settings=replace(self._method.settings, skin_roi=skin_roi)))
             await self.wait_for_opening()
 
-    async def learn(self, question: Question, others: Sequence[Lesson], *, estimate: bool = False) -> Lesson:
-        settings = replace(question.method.settings, skin_roi=self._method.settings.skin_roi)
-        question = replace(question, method=replace(question.method, settings=settings))
+    async def learn(self, training: Training, others: Sequence[Fit], *, estimate: bool = False) -> Fit:
+        settings = replace(training.method.settings, skin_roi=self._method.settings.skin_roi)
+        training = replace(training, method=replace(training.method, settings=settings))
         return await asyncio.to_thread(
-            learn, question, self.recording, self._spans, others, estimate=estimate
+            learn, training, self.recording, self._spans, others, estimate=estimate
         )
 
     def _begin(self, method: Method) -> None:
@@ -79,5 +84,7 @@ class Teacher:
     async def _read(self) -> None:
         share, spans = self._tracked(), self._preparation.tracked
         self.recording = await asyncio.to_thread(self._preparation.recording)
-        self._spans = [self.recording.extent] if share == 1 else spans
+        extent = self.recording.extent
+        untracked = subtract([extent], spans) if share < 1 else []
+        self._spans = subtract([extent], (Span(s.start - _FRINGE_MS, s.end + _FRINGE_MS) for s in untracked))
         self.share, self._read_at = share, time.monotonic()

@@ -11,6 +11,7 @@ from elan_strokes.annotations.marks import write_marks
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.results import Stroke
+from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Span, intersect, shift, subtract
 from elan_strokes.learning.quality import FEWEST_EXAMPLES
 from elan_strokes.pipeline.measures import measure_strokes
@@ -18,7 +19,7 @@ from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.other_recordings import as_other
 from elan_strokes.pipeline.proposing import Result, propose
 from elan_strokes.pipeline.recording import Recording
-from elan_strokes.review.decisions import Work
+from elan_strokes.review.decisions import Work, touches
 from elan_strokes.review.movement import Movement, reach_of
 
 _USUAL_STROKE_MS = 520
@@ -26,7 +27,7 @@ _EVERY_LABEL = ("*", "no label")
 
 
 @dataclass(frozen=True)
-class Question:
+class Training:
     work: Work
     rest: tuple[Span, ...]
     """Skipped, and so reviewed too."""
@@ -36,8 +37,8 @@ class Question:
 
 
 @dataclass(frozen=True)
-class Lesson:
-    question: Question
+class Fit:
+    training: Training
     recording: Recording
     method: Method
     result: Result
@@ -51,6 +52,11 @@ class Lesson:
     other_labels: set[str]
     """Those that mean no stroke."""
     typical_ms: int
+
+    def within(self, span: Span) -> "Fit":
+        """As if nothing else were shown."""
+        moving, unseen = ([s for s in each if touches(s, span)] for each in (self.moving, self.unseen))
+        return replace(self, shown=intersect(self.shown, [span]), moving=moving, unseen=unseen)
 
     def is_stroke(self, span: Span) -> bool:
         return span.label not in self.other_labels
@@ -66,40 +72,38 @@ class Lesson:
 
 
 def learn(
-    question: Question,
+    training: Training,
     recording: Recording,
     tracked: Sequence[Span],
-    others: Sequence[Lesson] = (),
+    others: Sequence[Fit] = (),
     *,
     estimate: bool = False,
-) -> Lesson:
-    """The lessons of `others`, the recording's other tiers, help while this one has few strokes."""
-    settings, warnings = question.method.settings, []
+) -> Fit:
+    """The fits of `others`, the recording's other tiers, help while this one has few strokes."""
+    settings, warnings = training.method.settings, []
     try:
-        examples = _examples(question, settings.stroke_labels)
+        examples = _examples(training, settings.stroke_labels)
     except StrokesError as error:
         # A label that was typed on the page must not bring the review to a halt.
-        examples = _examples(question, _EVERY_LABEL)
-        warnings.append(f"{error} That is under Person. Until then, every annotation counts as a stroke.")
+        examples = _examples(training, _EVERY_LABEL)
+        warnings.append(f"{error} Press P for that. Until then, every annotation counts as a stroke.")
     reaches = [reach_of(person) for person in recording.tracks.people]
-    if question.place:
-        nearest = np.argmin([np.hypot(*(reach.mean(axis=0) - question.place)) for reach in reaches])
+    if training.place:
+        nearest = np.argmin([np.hypot(*(reach.mean(axis=0) - training.place)) for reach in reaches])
         settings = replace(settings, person=1 + int(nearest))
-    if question.method.follows_subject:
+    if training.method.follows_subject:
         if len({fold(span.label) for span in (*examples.strokes, *examples.others)}) > 1:
             settings = replace(settings, find="labels")
         if len(examples.strokes) < FEWEST_EXAMPLES:
-            recording = _taught(
-                recording, [other.result for other in others if other.result.examples.strokes]
-            )
-    method = replace(question.method, settings=replace(settings, review_next=0))
+            recording = _with_others(recording, [other.result for other in others], settings)
+    method = replace(training.method, settings=replace(settings, review_next=0))
     subject = recording.subject_of(examples, method.settings)
     result = propose(recording, examples, subject, method, estimate=estimate)
     movement = Movement.of(result.curves, settings.hand, examples.strokes)
     damaged = shift(recording.tracks.damaged, -recording.offset.milliseconds)
     shown = subtract(intersect(tracked, [recording.extent]), damaged)
-    return Lesson(
-        question=question,
+    return Fit(
+        training=training,
         recording=recording,
         method=method,
         result=replace(result, warnings=(*result.warnings, *warnings)),
@@ -114,23 +118,30 @@ def learn(
     )
 
 
-def _examples(question: Question, stroke_labels: Sequence[str]) -> Examples:
-    work = question.work
+def _examples(training: Training, stroke_labels: Sequence[str]) -> Examples:
+    work = training.work
     examples = read_examples(
-        write_marks(work.spans, work.made), [*work.reviewed, *question.rest], stroke_labels
+        write_marks(work.spans, work.made), [*work.reviewed, *training.rest], stroke_labels
     )
     return replace(examples, rejected=work.rejected, apexes=work.apexes)
 
 
-def _taught(recording: Recording, teachers: Sequence[Result]) -> Recording:
+def _with_others(recording: Recording, results: Sequence[Result], settings: Settings) -> Recording:
+    """Another tier of the same person and hand is a second opinion, which must not shape this one."""
+    results = [
+        each
+        for each in results
+        if each.examples.strokes
+        and not (each.subject.person == settings.person and settings.hand in ("auto", each.subject.hand))
+    ]
     others = (
         as_other(
             f"{each.settings.tier_name} in this recording",
             recording,
             each.examples,
             each.subject,
-            len(teachers),
+            len(results),
         )
-        for each in teachers
+        for each in results
     )
     return replace(recording, others=(*others, *recording.others))
