@@ -1,5 +1,6 @@
 """The real review page in Chromium, served from a thread of this process, with a journal of its own."""
 
+import asyncio
 import os
 import queue
 import shutil
@@ -10,7 +11,7 @@ from contextlib import contextmanager
 from playwright.sync_api import sync_playwright
 
 from elan_strokes.review.handover import Destination
-from elan_strokes.review.running import review
+from elan_strokes.review.running import serve
 
 LAPTOP = {"width": 1366, "height": 650}
 """What a browser leaves of a screen of 1366x768."""
@@ -32,7 +33,7 @@ def reviewing(inputs, method=None):
     ):
         os.environ["ELAN_STROKES_REVIEWS"] = folder
         destination = Destination("Hand over", "", lambda detection, _: handed.append(detection))
-        served = thread.submit(review, inputs, destination, addresses.put, method=method)
+        served = thread.submit(asyncio.run, serve(inputs, destination, addresses.put, method=method))
         served.add_done_callback(lambda _: addresses.put(None))
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         page = browser.new_page(viewport=LAPTOP)

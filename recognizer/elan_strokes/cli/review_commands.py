@@ -42,6 +42,8 @@ def review(
       elan-strokes review talk.eaf --training-tier strokes -o talk-reviewed.eaf
     """
     settings = Settings.from_text(values)
+    import asyncio
+
     from elan_strokes.pipeline.output_files import OutputFiles
     from elan_strokes.review import running
     from elan_strokes.review.handover import Destination, summary
@@ -62,9 +64,8 @@ def review(
 
     with progress_bar() as progress:
         inputs = given.load(settings, progress)
-        detection = running.review(
-            inputs, destination, on_address, progress, document=str(given.source.resolve())
-        )
+        document = str(given.source.resolve())
+        detection = asyncio.run(running.serve(inputs, destination, on_address, progress, document=document))
     for sentence in summary(detection):
         click.echo(sentence)
     for warning in warnings:

@@ -64,9 +64,11 @@ def run(request: Request, progress: Progress, note: Callable[[str], None]) -> tu
 def _review(
     inputs: "Inputs", request: Request, progress: Progress, note: Callable[[str], None]
 ) -> tuple[list[str], list[str]]:
+    import asyncio
+
     from elan_strokes.documents.recognizer_tiers import tiers_as_xml
     from elan_strokes.review.handover import Destination, summary
-    from elan_strokes.review.running import open_browser, review
+    from elan_strokes.review.running import open_browser, serve
 
     def on_address(address: str) -> None:
         note(f"If no page has opened, or you closed it, paste this into a web browser: {address}")
@@ -78,7 +80,7 @@ def _review(
         "Go back to ELAN, answer Yes to load the tier, and save. You can close this page.",
         lambda detection, _: _deliver(output, tiers_as_xml(detection.tiers)),
     )
-    return summary(review(inputs, destination, on_address, progress)), []
+    return summary(asyncio.run(serve(inputs, destination, on_address, progress))), []
 
 
 def _deliver(path: Path, content: bytes) -> None:

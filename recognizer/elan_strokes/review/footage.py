@@ -1,19 +1,20 @@
 """The recording's pictures and sound, read in a thread of their own so that no decision waits for them."""
 
 import asyncio
+import base64
 import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span
-from elan_strokes.page_parts.clips import ClipReader
+from elan_strokes.page_parts.clips import Clip, ClipReader
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.review.sketch import HEIGHT, WIDTH, sketch
 from elan_strokes.video.source import open_video
 
-_PIXELS = 700_000
-"""A person who fills half the picture's height is still sharp on a laptop, and frames are made in time."""
+_PIXELS = 960 * 540
+"""More than a laptop's page shows of the whole picture. Larger frames could not be made in time."""
 _LONGEST_MS = 2000
 
 
@@ -38,9 +39,17 @@ class Footage:
 
     def _read(self, recording: Recording, span: Span) -> bytes:
         if self._video is None:
-            return json.dumps(sketch(recording, span)).encode()
+            return _packed(sketch(recording, span))
         if not self._reader:
             self._reader = ClipReader(
                 self._video, self._video.size_within(_PIXELS), recording.offset.milliseconds
             )
-        return json.dumps(self._reader.read(span)).encode()
+        return _packed(self._reader.read(span))
+
+
+def _packed(clip: Clip) -> bytes:
+    """The length of a JSON header, the header, and the pictures. As text they would stall the browser."""
+    pictures = [base64.b64decode((frame["picture"] or "").partition(",")[2]) for frame in clip["frames"]]
+    frames = [{"time": f["time"], "size": len(p)} for f, p in zip(clip["frames"], pictures, strict=True)]
+    header = json.dumps({**clip, "frames": frames}).encode()
+    return b"".join([len(header).to_bytes(4, "big"), header, *pictures])

@@ -8,8 +8,8 @@ from aiohttp.typedefs import Handler, Middleware
 HOST = "127.0.0.1"
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
-    "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src blob: data:; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     # Frames of the recording must not stay behind in the browser's cache.
     "Cache-Control": "no-store",
     "Referrer-Policy": "same-origin",

@@ -43,7 +43,8 @@ class Journal:
                     f"A later elan-strokes has reviewed {recording.name}: install that version here too."
                 )
             self._database.executescript(
-                f"""PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA user_version = {VERSION};
+                f"""PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;
+                PRAGMA user_version = {VERSION};
                 CREATE TABLE IF NOT EXISTS events (
                     review INTEGER, number INTEGER, event TEXT, PRIMARY KEY (review, number));"""
             )

@@ -1,6 +1,5 @@
 """Serving the review page until the user finishes."""
 
-import asyncio
 import subprocess
 import sys
 import threading
@@ -24,19 +23,6 @@ from elan_strokes.review.session import Session
 _SAVED = "Your decisions are saved: start it again to go on."
 
 
-def review(
-    inputs: Inputs,
-    destination: Destination,
-    on_address: Callable[[str], None],
-    progress: Progress = silent,
-    *,
-    document: str = "",
-    method: Method | None = None,
-) -> Detection:
-    """Give what Finish handed over. `on_address` is called as soon as the page can be opened."""
-    return asyncio.run(serve(inputs, destination, on_address, progress, document=document, method=method))
-
-
 async def serve(
     inputs: Inputs,
     destination: Destination,
@@ -46,7 +32,7 @@ async def serve(
     document: str = "",
     method: Method | None = None,
 ) -> Detection:
-    """As `review`, on a loop that is already running. Cancelling it loses nothing."""
+    """Give what Finish handed over. Cancelling loses nothing. `on_address` gets the page's address."""
     async with AsyncExitStack() as stack:
         session = Session(inputs, method or method_for(inputs.settings), document, progress)
         stack.callback(session.background.close)

@@ -49,7 +49,7 @@ class Server:
 
     async def _clip(self, request: web.Request) -> web.Response:
         body = await self._footage.clip(self._session.background.recording, messages.read_span(request.query))
-        return web.Response(body=body, content_type="application/json")
+        return web.Response(body=body, content_type="application/octet-stream")
 
     async def _motion(self, request: web.Request) -> web.Response:
         span = messages.read_span(request.query)

@@ -101,7 +101,8 @@ export class Editor {
   }
 
   #turns() {
-    return this.#viewer.scene.motion.turns.map((time) => this.#onFrame(time));
+    const { motion, shown } = this.#viewer.scene;
+    return motion.turns.filter((time) => time >= shown.start && time <= shown.end).map((time) => this.#onFrame(time));
   }
 
   /** From the chosen frame, or else around the fastest movement that is still free. */

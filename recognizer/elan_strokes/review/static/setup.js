@@ -19,7 +19,8 @@ export function askForSetup(state, frame, clip, apply) {
   for (const name of TEXTS) fields[name].value = settings[name];
   for (const name of SWITCHES) fields[name].checked = settings[name] === "yes";
   const picture = byId("setup-picture").querySelector("img");
-  picture.src = frame.image.src;
+  URL.revokeObjectURL(picture.src);
+  picture.src = URL.createObjectURL(frame.blob);
   picture.classList.toggle("wide", frame.image.width > 1.5 * frame.image.height);
 
   const choose = (number) => {

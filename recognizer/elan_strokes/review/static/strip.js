@@ -20,6 +20,7 @@ export class Strip {
 
   #strip = byId("strip");
   #scene = null;
+  #drawing = 0;
   #draft = null;
   /** After a click has begun a stroke, the next click ends it. */
   #begun = false;
@@ -32,6 +33,7 @@ export class Strip {
   /** A scene is { shown, clip, motion, view }, where `shown` is the strip's span of time. */
   show(scene) {
     this.#scene = scene;
+    const drawing = ++this.#drawing;
     const { shown, clip, motion, view } = scene;
     const { context, width, height } = freshContext(this.#strip.querySelector("canvas"));
     const xOf = (time) => this.#share(time) * width;
@@ -39,13 +41,17 @@ export class Strip {
     const image = clip.frames.find((frame) => frame.image)?.image;
     const shape = image ? (view.width * image.width) / (view.height * image.height) : 1;
     const count = Math.ceil(width / (tall * Math.min(shape, WIDEST_FRAME)));
-    const kept = width / count / tall / shape;
+    const kept = (width / count - 1) / tall / shape;
     const cut = { ...view, x: view.x + (view.width * (1 - kept)) / 2, width: view.width * kept };
     for (let index = 0; index < count; index++) {
       const frame = frameAt(clip.frames, shown.start + ((index + 0.5) / count) * (shown.end - shown.start));
       const box = { x: (index * width) / count, y: 0, width: width / count, height: tall };
-      if (frame?.image) drawView(context, frame.image, cut, box);
-      context.clearRect(box.x - 0.5, 0, 1, tall);
+      if (!frame?.blob) continue;
+      // Decoding them all here would hold up the loop that has just begun.
+      createImageBitmap(frame.blob).then((picture) => {
+        if (drawing === this.#drawing) drawView(context, picture, cut, { ...box, width: box.width - 1 });
+        picture.close();
+      });
     }
     context.fillStyle = colour("wash");
     context.fillRect(0, tall, width, MOTION_HEIGHT);

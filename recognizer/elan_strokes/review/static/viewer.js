@@ -3,7 +3,6 @@ import { byId, setPressed, setWords } from "./elements.js";
 import { Media } from "./media.js";
 import { clock, colour } from "./page_parts/canvases.js";
 import { ClipPlayer, drawHand, frameAt, WHOLE_PICTURE } from "./page_parts/clip_player.js";
-import { ask } from "./server.js";
 import { hull, widened, within } from "./spans.js";
 import { Strip } from "./strip.js";
 
@@ -78,8 +77,6 @@ export class Viewer {
     byId("pointer").hidden = true;
     if (!(await this.#load(draft))) return false;
     this.#setPaused(false);
-    // The strip's pictures can wait for a frame; the loop cannot.
-    await new Promise((resolve) => setTimeout(resolve));
     this.#frame();
     return true;
   }
@@ -101,7 +98,7 @@ export class Viewer {
   }
 
   prepare(cards, state) {
-    this.#media.prepare(cards.map((card) => shownFor(loopOf({ card, state, parts: [] }), state)));
+    this.#media.prepare(cards.map((card) => shownFor(loopOf({ card, state, parts: [] }), state)), state);
   }
 
   /** Shows one frame. The loop goes on after a moment, unless the pointer rests on the strip. */
@@ -117,8 +114,7 @@ export class Viewer {
     const shown = shownFor(loop, draft.state);
     document.body.dataset.loading = "";
     try {
-      const asked = ask(`motion?tier=${draft.state.tier}&start=${shown.start}&end=${shown.end}`);
-      const [clip, motion] = await Promise.all([this.#media.clip(shown), asked]);
+      const [clip, motion] = await Promise.all([this.#media.clip(shown), this.#media.motion(shown, draft.state)]);
       if (turn !== this.#loading) return false;
       [this.#draft, this.loop, this.scene] = [draft, loopOf(draft, this.#extra), { shown, clip, motion }];
       this.player.view = this.scene.view = this.#whole ? WHOLE_PICTURE : motion.view;
