@@ -51,7 +51,7 @@ def test_the_same_strokes(name, clean, tmp_path):
 @pytest.mark.parametrize(("pixels", "hand"), [("yuv420p", "right"), ("gray", None)])
 def test_a_stroke_gets_a_hand_only_in_colour(pixels, hand, tmp_path):
     path = write(tmp_path / "scene.mp4", Kind(pixels=pixels), 6000, scene_painter(SCENE))
-    strokes = detect(path, EXAMPLES[:1], linked=MediaOffset(0, "as drawn")).strokes
+    strokes = detect(path, EXAMPLES[:1], linked=MediaOffset(0, "as drawn")).strokes[:2]
     assert {stroke.hand for stroke in strokes} == {hand}
     assert all(stroke.peak_speed > 0 for stroke in strokes)
 

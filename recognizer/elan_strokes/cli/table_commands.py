@@ -5,7 +5,18 @@ import click
 from elan_strokes.cli.options import PATH, keypoints_pattern, progress_bar, setting_options, worker_options
 from elan_strokes.core.settings import Settings
 
-_SETTINGS = ("apex", "people", "tier_owners", "stroke_labels", "media_offset", "skin_roi", "frame_rate")
+_SETTINGS = (
+    "apex",
+    "people",
+    "tier_owners",
+    "stroke_labels",
+    "media_offset",
+    "skin_roi",
+    "frame_rate",
+    "person_box",
+    "swap_hands",
+    "mirrored",
+)
 
 
 @click.command(short_help="Turn corrected documents into one table of strokes.")

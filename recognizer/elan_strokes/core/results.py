@@ -53,7 +53,7 @@ class Stroke:
 
 @dataclass(frozen=True)
 class Curves:
-    """Values at even steps of time, NaN where the video shows nothing. Speeds are body widths a second."""
+    """Values at even steps of time, NaN where the hand was not seen. Speeds are body widths a second."""
 
     times: NDArray[np.int64]
     probability: NDArray[np.float32]

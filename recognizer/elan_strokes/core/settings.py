@@ -49,6 +49,25 @@ class Settings:
         "points pasted from a click in ELAN's video. Add a time, as in 84,147,14,8@12.5, for another "
         "frame than the first. Only the paper's method needs it.",
     )
+    person_box: str = _setting(
+        "",
+        "Box around the person (optional)",
+        "A rectangle around the person to follow, written like the skin rectangle. Use it if the wrong "
+        "person or nobody is found. With a time, they are also followed when they leave it.",
+    )
+    swap_hands: str = _setting(
+        "",
+        "Swap left and right in",
+        "Stretches of annotation time in which the hands were taken for each other, in seconds or clock "
+        "time, as in 12.5-20, 1:02-1:10.5.",
+    )
+    mirrored: Literal["no", "yes"] = _setting(
+        "no",
+        "Mirrored video",
+        "With yes, the video shows people as a mirror does, as some webcams and phones record them.",
+        kind="choice",
+        choices=("no", "yes"),
+    )
     sensitivity: float = _setting(
         0.5,
         "Sensitivity",

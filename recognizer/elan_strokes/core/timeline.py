@@ -1,5 +1,6 @@
 """Spans of time and their arithmetic. Times are whole milliseconds; a span excludes its end."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Container, Iterable
 from dataclasses import dataclass
@@ -105,6 +106,15 @@ def subtract(spans: Iterable[Span], region: Iterable[Span]) -> list[Span]:
     """The pieces of the spans that lie outside the region."""
     cover = Cover(region)
     return [piece for span in spans for piece in cover.outside(span)]
+
+
+def read_clock(text: str) -> int | None:
+    """Milliseconds from 12.5, 12,5 s, 1:02.5 or 300 ms. None if it is no time."""
+    match = re.fullmatch(r"((?:\d+:){0,2})(\d+(?:[.,]\d+)?) ?(ms|s)?", text.strip().lower())
+    if not match:
+        return None
+    minutes = sum(int(part) * 60**place for place, part in enumerate(reversed(match[1].split(":")[:-1])))
+    return round(60_000 * minutes + float(match[2].replace(",", ".")) * (1 if match[3] == "ms" else 1000))
 
 
 def clock(milliseconds: int) -> str:

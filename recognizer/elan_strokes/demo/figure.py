@@ -21,6 +21,8 @@ Colour = tuple[float, float, float]
 LIGHT_SKIN: Colour = (228, 178, 148)
 BROWN_SKIN: Colour = (160, 108, 76)
 DARK_SKIN: Colour = (96, 62, 46)
+SHOULDER_WIDTH, NECK = 0.28, 0.44
+"""In picture heights: between the shoulder joints, and how far down they are."""
 _SHIRTS: tuple[Colour, ...] = ((52, 92, 146), (58, 116, 88))
 _HAIR: Colour = (38, 34, 36)
 _SUBPIXEL_BITS = 4
@@ -35,6 +37,7 @@ class Scene:
     people: int = 1
     hand: Hands = "right"
     skin: Colour = LIGHT_SKIN
+    bare_arms: bool = False
 
     def phases(self, person: int = 1, hand: str | None = None) -> list[Span]:
         """Each preparation, stroke, hold and retraction, or only those that one hand takes part in."""
@@ -43,6 +46,11 @@ class Scene:
 
     def strokes(self, person: int = 1, hand: str | None = None) -> list[Span]:
         return [span for span in self.phases(person, hand) if span.label == "stroke"]
+
+    def place(self, hand: str, time_ms: float, person: int = 1) -> complex:
+        """Of the palm, as x + iy in picture heights, from the top of the picture above the person."""
+        place = self._gestures[person - 1].place(hand, time_ms)
+        return complex(-place.real if hand == "right" else place.real, place.imag)
 
     def skin_roi(self, size: tuple[int, int]) -> str:
         """A rectangle on the first person's face, in pixels."""
@@ -53,14 +61,14 @@ class Scene:
     def draw(self, time_ms: float, size: tuple[int, int]) -> Pixels:
         """The scene in RGB."""
         picture = _room(size).copy()
-        for index, gestures in enumerate(self._gestures):
+        for index in range(self.people):
             sway = 0.002 * math.sin(time_ms / 900 + 2 * index) + 0.0015j * math.sin(time_ms / 570 + index)
             pen = _Pen(picture, size[0] / size[1] * (index + 0.5) / self.people + sway)
             shirt = _SHIRTS[index % len(_SHIRTS)]
             _draw_body(pen, shirt, self.skin)
             for hand, side in (("right", -1), ("left", 1)):
-                place = gestures.place(hand, time_ms)
-                _draw_arm(pen, side, complex(side * place.real, place.imag), shirt, self.skin)
+                forearm = _shade(self.skin, 0.95) if self.bare_arms else _shade(shirt, 1.25)
+                _draw_arm(pen, side, self.place(hand, time_ms, index + 1), shirt, forearm, self.skin)
         return picture
 
     @cached_property
@@ -146,15 +154,15 @@ def _draw_body(pen: _Pen, shirt: Colour, skin: Colour) -> None:
     pen.oval(0.295j, 0.02, 0.004, _shade(skin, 0.6))
 
 
-def _draw_arm(pen: _Pen, side: int, palm: complex, shirt: Colour, skin: Colour) -> None:
-    shoulder = 0.14 * side + 0.44j
+def _draw_arm(pen: _Pen, side: int, palm: complex, shirt: Colour, forearm: Colour, skin: Colour) -> None:
+    shoulder = complex(SHOULDER_WIDTH / 2 * side, NECK)
     # Seen from the front, the elbow hangs below the shoulder and follows the hand a little.
     elbow = 0.2 * side + 0.69j + 0.2 * (palm - (0.15 * side + 0.8j))
     # The constant keeps the hand from spinning when it passes before the elbow.
     along = cmath.rect(1, cmath.phase(palm - elbow - 0.13 * side))
     wrist = palm - 0.035 * along
     pen.bar(shoulder, elbow, 0.038, _shade(shirt, 0.8))
-    pen.bar(elbow, wrist, 0.03, _shade(shirt, 1.25))
+    pen.bar(elbow, wrist, 0.03, forearm)
     for spread, length in ((-0.45, 0.06), (-0.15, 0.07), (0.15, 0.07), (0.45, 0.06), (1.3 * side, 0.048)):
         tip = palm + along * cmath.rect(length, spread)
         pen.bar(palm, tip, 0.009, _shade(skin, 0.7))

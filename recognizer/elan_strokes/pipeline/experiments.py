@@ -41,8 +41,9 @@ class Learners:
         return Experiment(learner_for, training.targets, blind)
 
     def _make(self, subject: Subject) -> tuple[Learner, TrainingSet]:
-        tracks = self._recording.tracks
-        training = self._recording.training_set(self._examples, self._method.signals(tracks, subject))
+        recording = self._method.view(self._recording, subject)
+        tracks = recording.tracks
+        training = recording.training_set(self._examples, self._method.signals(tracks, subject))
         visible = np.pad(tracks.visible, (0, len(training.signals) - len(tracks)))
         return self._method.learner(training.signals, visible), training
 

@@ -8,7 +8,7 @@ import numpy as np
 from elan_strokes.annotations.apexes import by_stroke
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.annotations.marks import Proposal
-from elan_strokes.core.arrays import Array, means, smooth
+from elan_strokes.core.arrays import Array, Mask, means, smooth
 from elan_strokes.core.results import Curves, Stroke
 from elan_strokes.core.settings import Hand, Settings
 from elan_strokes.core.timeline import Span
@@ -73,11 +73,11 @@ def measure_strokes(
     return tuple(measured)
 
 
-def make_curves(recording: Recording, person: Person, probability: Array) -> Curves:
+def make_curves(recording: Recording, person: Person, probability: Array, known: Mask) -> Curves:
     times = recording.times
     speeds = smooth(np.column_stack([person.movement[hand].speed for hand in HANDS]), 1)
     values = np.column_stack([probability[: len(times)], speeds]).astype(np.float32)
-    values[~recording.tracks.visible] = np.nan
+    values[~np.column_stack([known, person.seen & recording.tracks.visible[:, None]])] = np.nan
     chance, right, left = values[times >= 0].T
     return Curves(times[times >= 0], chance, left, right)
 

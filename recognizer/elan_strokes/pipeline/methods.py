@@ -12,6 +12,7 @@ from elan_strokes.learning.baseline import PaperLearner
 from elan_strokes.learning.learner import Learner
 from elan_strokes.learning.parameters import Parameters
 from elan_strokes.learning.prior import Prior, shipped_priors
+from elan_strokes.pipeline.recording import Recording
 from elan_strokes.signals.channels import describe
 from elan_strokes.signals.subject import Subject
 from elan_strokes.tracking.corner_tracker import CornerTracker
@@ -28,6 +29,8 @@ class Method:
     settings: Settings = field(default_factory=Settings)
     priors: tuple[Prior, ...] = field(default_factory=shipped_priors)
     parameters: Parameters = field(default_factory=Parameters)
+    fills_box: bool = False
+    """Whether to track somebody in `person_box` even if nobody is found there, which the cache lacks."""
     follows_subject: ClassVar[bool] = True
     """Whether it tells people and hands apart."""
 
@@ -38,8 +41,13 @@ class Method:
         """Refuse keypoints, if this method needs the pixels."""
 
     def tracker(self, video: Video) -> HandTracker:
-        roi = self.settings.skin_roi
-        return HandTracker(video, parse_region(roi, video) if roi else None)
+        roi, around = self.settings.skin_roi, self.settings.person_box
+        box = parse_region(around, video, "person_box") if around else None
+        return HandTracker(video, parse_region(roi, video) if roi else None, box if self.fills_box else None)
+
+    def view(self, recording: Recording, subject: Subject) -> Recording:
+        """The recording as far as this method can see the subject in it."""
+        return recording.of(subject) if self.follows_subject else recording
 
     def signals(self, tracks: Tracks, subject: Subject) -> Array:
         return describe(tracks.people[subject.person - 1], subject.hand)

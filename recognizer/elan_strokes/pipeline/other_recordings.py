@@ -112,7 +112,7 @@ def as_other(
 ) -> OtherRecording:
     """What a tier can teach other tiers, if it is one `among` so many."""
     signals = Method().signals(recording.tracks, subject)
-    training = replace(recording, others=()).training_set(examples, signals)
+    training = replace(recording.of(subject), others=()).training_set(examples, signals)
     strokes = training.targets.strokes
     if not len(strokes):
         raise StrokesError("its video shows none of its strokes.")

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from elan_strokes.core.progress import Progress, part_of, silent
 from elan_strokes.core.timeline import Span, shift
+from elan_strokes.pipeline.corrections import box_is_empty, corrected, swapped_stretches
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.other_recordings import OtherRecordings, known_to
@@ -31,6 +32,7 @@ class Preparation:
         self._stated = stated_offset(inputs.settings, inputs.linked, self._warnings)
         self._offset = self._stated or NO_OFFSET
         method.check(inputs.examples)
+        swapped_stretches(method.settings)
         self._tracking = open_source(inputs.media, method, self._in_file(first))
         check_within(self._tracking, self._strokes, self._stated)
         self._other_tiers = self._known.tiers_for(inputs, self._warnings)
@@ -86,11 +88,16 @@ class Preparation:
             warnings = [*self._warnings, *recording.warnings]
             if finished:
                 self._offset = settle_offset(
-                    recording, self._strokes, self._stated, self._method.priors, warnings
+                    corrected(recording, replace(self._method.settings, swap_hands="")),
+                    self._strokes,
+                    self._stated,
+                    self._method.priors,
+                    warnings,
                 )
             recording = replace(
                 recording, offset=self._offset, others=self._others or (), warnings=tuple(warnings)
             )
+            recording = corrected(recording, self._method.settings)
             self._complete = recording if finished else None
             return recording
 
@@ -104,4 +111,7 @@ def prepare(
     """Track the whole video, and those that `learn_from` names. The runs of one `series` read those once."""
     with Preparation(inputs, method, series=series) as preparation:
         preparation.wait(None, progress)
-        return preparation.recording()
+        recording = preparation.recording()
+    if box_is_empty(recording.tracks) and not method.fills_box:
+        return prepare(inputs, replace(method, fills_box=True), progress, series)
+    return recording

@@ -71,16 +71,20 @@ def propose(
     Without `estimate` it is several times quicker, and tells nothing of the quality.
     """
     tracks, settings = recording.tracks, method.settings_for(subject)
-    person, shown = tracks.people[subject.person - 1], recording.shown(examples.strokes)
+    person, view = tracks.people[subject.person - 1], method.view(recording, subject)
+    shown, lost = view.shown(examples.strokes), subtract(recording.seen, view.seen)
     warnings = summary.on_unseen(recording, len(examples.strokes) - len(shown))
     learners = Learners(recording, examples, method)
     learner, training = learners.of(subject)
     prediction = learner.learn(training.targets, 0, len(tracks))
     trial = hold_out(learners.experiment(subject)) if estimate else Trial(None)
 
-    free = subtract(recording.seen, [*examples.kept, *examples.reviewed, *examples.rejected])
+    unchecked = subtract(recording.seen, [*examples.kept, *examples.reviewed, *examples.rejected])
+    free = subtract(unchecked, lost)
     spans = in_free_time(recording.on_frames(prediction.strokes), examples.strokes, free)
-    if person.is_motionless:
+    if not view.seen:
+        warnings.append(summary.on_nobody(recording, subject))
+    elif person.is_motionless and person.seen.any():
         spans = []
         warnings.append(
             f"No movement was seen in {recording.path.name}, so nothing was proposed: check the video."
@@ -103,7 +107,10 @@ def propose(
         *recording.spans(runs(learner.complete(training.targets))),
     ]
     most = settings.review_next if method.follows_subject else 0
-    if stretches := to_review(recording, prediction, examples.strokes, found, settled, most):
+    stretches = to_review(view, prediction, examples.strokes, found, settled, most)
+    if most != 0 and view.seen:
+        stretches = sorted([*stretches, *subtract(lost, [*settled, *examples.kept])])
+    if stretches:
         tiers.append(
             Tier(
                 unused_name(tiers[0].name + REVIEW_NEXT, taken_names),
@@ -122,8 +129,9 @@ def propose(
         ),
         summary.on_offset(recording),
         summary.on_subject(subject, method, bool(shown), in_colour=person.in_colour),
+        *summary.on_lost(recording, lost if view.seen else [], offered=most != 0),
         summary.on_learning(prediction),
-        summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(free) < _NO_ROOM_MS),
+        summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(unchecked) < _NO_ROOM_MS),
         summary.on_quality(trial.quality, recording, examples),
     )
     strokes = measure_strokes(recording, subject, list_strokes(examples, proposals, tiers[0].name), settings)
@@ -137,7 +145,7 @@ def propose(
         replace(settings, media_offset=recording.offset.milliseconds),
         tuple(tiers),
         strokes,
-        make_curves(recording, person, prediction.probability),
+        make_curves(recording, person, prediction.probability, view.tracks.visible),
         trial.quality,
         sentences,
         tuple(warnings),

@@ -1,7 +1,7 @@
 """A video's tracks, and the place where annotation time meets their samples."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -49,6 +49,8 @@ class Recording:
     from_keypoints: bool = False
     filmed_in: Path | None = None
     """The video that keypoints were taken from, if it is at hand."""
+    uncorrected: Tracks | None = None
+    """The tracks before the user's corrections."""
 
     @property
     def video(self) -> Path | None:
@@ -69,6 +71,11 @@ class Recording:
     def seen(self) -> list[Span]:
         """The annotation time that the video shows."""
         return intersect(self.spans(runs(self.tracks.visible)), [self.extent])
+
+    def of(self, subject: Subject) -> "Recording":
+        """As far as it shows this subject: the time in which they were lost is not visible."""
+        known = self.tracks.visible & self.tracks.people[subject.person - 1].known(subject.hand)
+        return replace(self, tracks=replace(self.tracks, visible=known))
 
     def samples(self, spans: Iterable[Span]) -> Array:
         return to_samples(shift(spans, self.offset.milliseconds), len(self.tracks))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.results import Quality
-from elan_strokes.core.timeline import Tier, clock, shift
+from elan_strokes.core.timeline import Span, Tier, clock, shift, total
 from elan_strokes.learning.learner import Prediction
 from elan_strokes.learning.quality import FEWEST_EXAMPLES
 from elan_strokes.pipeline.methods import Method
@@ -74,6 +74,29 @@ def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int, *, all_checked: b
     if len(tiers) == 1:
         return sentence
     return f"{sentence} Corrections teach the most in the stretches on {tiers[1].name}."
+
+
+def on_lost(recording: Recording, lost: Sequence[Span], *, offered: bool) -> list[str]:
+    if not lost:
+        return []
+    share = total(lost) / total(recording.seen)
+    amount = f"{share:.0%}" if share >= 0.01 else "less than 1%"
+    offer = ", so that time is offered for review" if offered else ""
+    return [
+        f"The person or hand was lost for {amount} of the time ({total(lost) / 1000:.1f} s). Nothing was "
+        f"learnt or proposed there{offer}."
+    ]
+
+
+def on_nobody(recording: Recording, subject: Subject) -> str:
+    name = recording.path.name
+    if recording.tracks.people[subject.person - 1].seen.any():
+        return f"The {subject.hand} hand was never seen in {name}, so nothing was proposed: check the hand."
+    if recording.tracks.boxed is not None:
+        return (
+            f"Nobody was found in person_box, so nothing was proposed: draw it around the person in {name}."
+        )
+    return f"Nobody was found in {name}, so nothing was proposed: if somebody is there, give person_box."
 
 
 def on_unseen(recording: Recording, missing: int) -> list[str]:

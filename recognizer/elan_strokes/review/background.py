@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.timeline import Span, subtract
+from elan_strokes.pipeline.corrections import box_is_empty
 from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.preparing import Preparation
@@ -69,9 +70,14 @@ class Background:
     async def learn(self, training: Training, others: Sequence[Fit], *, estimate: bool = False) -> Fit:
         settings = replace(training.method.settings, skin_roi=self._method.settings.skin_roi)
         training = replace(training, method=replace(training.method, settings=settings))
-        return await asyncio.to_thread(
-            learn, training, self.recording, self._spans, others, estimate=estimate
-        )
+        fit = await asyncio.to_thread(learn, training, self.recording, self._spans, others, estimate=estimate)
+        is_filled = self._method.fills_box and self._method.settings.person_box == settings.person_box
+        if is_filled or not box_is_empty(fit.recording.tracks):
+            return fit
+        boxed = replace(self._method.settings, person_box=settings.person_box)
+        self._begin(replace(self._method, settings=boxed, fills_box=True))
+        await self.wait_for_opening()
+        return await self.learn(training, others, estimate=estimate)
 
     def _begin(self, method: Method) -> None:
         preparation = Preparation(replace(self._inputs, settings=method.settings), method, self._first)

@@ -14,6 +14,7 @@ from elan_strokes.core.results import Stroke
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Span, intersect, shift, subtract
 from elan_strokes.learning.quality import FEWEST_EXAMPLES
+from elan_strokes.pipeline.corrections import corrected
 from elan_strokes.pipeline.measures import measure_strokes
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.other_recordings import as_other
@@ -81,6 +82,7 @@ def learn(
 ) -> Fit:
     """The fits of `others`, the recording's other tiers, help while this one has few strokes."""
     settings, warnings = training.method.settings, []
+    recording = corrected(recording, settings)
     try:
         examples = _examples(training, settings.stroke_labels)
     except StrokesError as error:

@@ -52,10 +52,12 @@ def choose_subject(tracks: Tracks, strokes: Array, settings: Settings) -> Subjec
 
 
 def choose_person(tracks: Tracks, strokes: Array) -> int:
-    """The one who is busy around the examples, and whose motion changes with them.
+    """The one in the user's box, or else the one whose motion best goes with the examples.
 
     Without examples it is the first from the left who gestures at least half as much as anybody.
     """
+    if tracks.boxed is not None:
+        return tracks.boxed
     fits = _fits(tracks, strokes)
     return int(np.argmax(fits if len(strokes) else fits >= 0.5 * fits.max()))
 

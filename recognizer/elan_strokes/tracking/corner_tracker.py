@@ -9,8 +9,8 @@ import numpy as np
 from elan_strokes.core.arrays import Array, length
 from elan_strokes.tracking.chunks import Arrays
 from elan_strokes.tracking.hand_tracker import HandTracker, View
-from elan_strokes.tracking.motion import follow_both_ways
-from elan_strokes.tracking.skin import skin_picture
+from elan_strokes.tracking.lucas_kanade import follow_both_ways
+from elan_strokes.tracking.skin import skin_in, skin_picture
 from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
@@ -26,7 +26,7 @@ class CornerTracker(HandTracker):
     def __init__(self, video: Video, region: Region) -> None:
         super().__init__(video, region)
         self.key += " paper 2"
-        self.skin_table = (255 * self.plausible_skin).astype(np.uint8)
+        self.skin_table = (255 * skin_in(video, region, self.size)).astype(np.uint8)
 
     def track(self, frames: Sequence[Frame]) -> Arrays:
         centres = np.empty((0, 2), np.float32)

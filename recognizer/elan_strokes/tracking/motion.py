@@ -1,38 +1,33 @@
-"""What moves from frame to frame, once the camera's own motion is taken out."""
+"""What changes from frame to frame, once the camera's own motion is taken out."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from itertools import pairwise
 
 import cv2
 import numpy as np
 from scipy import ndimage
 
-from elan_strokes.core.arrays import Array, Mask, length
+from elan_strokes.core.arrays import Array, Mask
+from elan_strokes.tracking.camera import follow_camera
+from elan_strokes.tracking.cues import Cues, cues_of, difference, liveliness
 from elan_strokes.video.frames import Frame
 
-CELL = 6
-"""Maps of change and of skin have one value for each square of this many pixels."""
+SHRINK = 2
+"""People and hands are sought in pictures this many times smaller than the frames."""
+CELL = 3
+"""Maps of change have one value for each square of this many of those smaller pixels."""
 
-_BANDS, _POINTS_IN_BAND = 8, 12
+_LAG_S = 0.4
+"""Between two pictures that are compared: long enough for a slow sway to show."""
+_LIVELY_LAGS = 4
+"""How many such lags before and after a moment tell what is lively."""
+CHANGED = 7
+"""Levels of 255 by which a cell must differ to count as changed. Noise stays below."""
+_CUT_SHARE = 0.25
+"""Of the cells. A jump in which fewer change stays within the shot."""
+_STEADY_LIGHT = 0.015
+"""A smaller change in brightness is lost in the noise."""
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
-_STILL_CAMERA = np.eye(3)
-
-Planes = tuple[Array, Array]
-"""Brightness and redness. Blueness adds little to what they show of a moving hand."""
-
-
-@dataclass(frozen=True)
-class Points:
-    """Moving points, as arrays of (frame, point). Unused places have no `change`."""
-
-    position: Array
-    velocity: Array
-    """Pixels a second."""
-    change: Array
-    skin: Array
-    lost: Mask
-    """Where something changed but could not be followed, so that the velocity means nothing."""
 
 
 class Motion:
@@ -40,71 +35,90 @@ class Motion:
 
     def __init__(self, frames: Sequence[Frame]) -> None:
         self.frames = frames
-        self.seconds = np.diff([frame.time_ms for frame in frames]).astype(np.float32) / 1000
-        self.seconds = np.append(self.seconds[:1], self.seconds)
-        self._camera = _follow_camera([frame.yuv[0] for frame in frames], self.frames_in(0.5))
-        steps = [self.change(index, index - 1) for index in range(1, len(frames))]
-        self.changes: Array = np.array([steps[0], *steps])
-        changed = (self.changes > 7).mean(axis=(1, 2))
+        seconds = np.diff([frame.time_ms for frame in frames]).astype(np.float32) / 1000
+        self.seconds: Array = np.append(seconds[:1], seconds)
+        self._rate = 1 / float(np.minimum(self.seconds, 0.2).mean())
+        self.small = [_shrunk(frame.yuv) for frame in frames]
+        self._light = _light([planes[0] for planes in self.small])
+        self._views = follow_camera([planes[0] for planes in self.small], self.frames_in(1))
+        steps = [self._difference(index, index - 1) for index in range(1, len(frames))]
+        self._steps = [steps[0], *steps]
+        self.changes: Array = np.array([self._on_edges(index) for index in range(len(frames))])
+        """(frame, row, column) of cells."""
+        changed = (self.changes > CHANGED).mean(axis=(1, 2))
         usual = ndimage.median_filter(changed[1:], 5, mode="mirror")
         self.jumps: Mask = np.append(False, changed[1:] > 2 * usual + 0.02)
         """Where the picture jumps, as at an edit, so that nothing can be followed."""
-        self.cuts: Mask = self.jumps & (changed > 0.25)
+        self.cuts: Mask = self.jumps & (changed > _CUT_SHARE)
         """The jumps to another shot."""
+        self._takes, self._shots = self.jumps.cumsum(), self.cuts.cumsum()
 
     def frames_in(self, seconds: float) -> int:
-        return max(1, round(seconds / float(np.minimum(self.seconds, 0.2).mean())))
+        return max(1, round(seconds * self._rate))
 
-    def planes(self, index: int, seen_from: int) -> Planes:
-        """A frame as it would look with the camera where it was at another frame."""
-        luma, _, red = self.frames[index].yuv
-        first, last = sorted((index, seen_from))
-        moves = [move for move in self._camera[first + 1 : last + 1] if move is not _STILL_CAMERA]
-        if not moves:
-            return luma, red
-        move = np.linalg.multi_dot([_STILL_CAMERA, *reversed(moves)])
-        move = (move if index < seen_from else np.linalg.inv(move))[:2]
-        luma, red = (
-            cv2.warpAffine(plane, move, plane.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
-            for plane in (luma, red)
-        )
-        return luma, red
+    def scenes(self) -> list[range]:
+        """The frames between cuts, without the very first."""
+        edges = sorted({1, *np.flatnonzero(self.cuts).tolist(), len(self.frames)})
+        return [range(*pair) for pair in pairwise(edges)]
 
-    def difference(self, index: int, other: int) -> Array:
-        """How much each pixel of a frame differs in another frame."""
-        luma, red = map(cv2.absdiff, self.planes(index, index), self.planes(other, index))
-        return cv2.add(luma, red)
+    def lively(self, index: int) -> Array:
+        """How much each small pixel changes in the seconds around a frame."""
+        lag, (first, last) = self.frames_in(_LAG_S), _ends(self._shots, index)
+        moments = np.unique((index + lag * np.arange(-_LIVELY_LAGS, _LIVELY_LAGS + 1)).clip(first, last))
+        stills = {moment: self._seen_from(moment, index) for moment in moments.tolist()}
+        pairs = [(a, b) for a, b in pairwise(stills) if self._takes[a] == self._takes[b]] or [(index, index)]
+        return liveliness([difference(stills[a], stills[b]) for a, b in pairs])
 
-    def change(self, index: int, other: int) -> Array:
-        """The difference in cells, where there is an edge. Changing light also changes the flat parts."""
-        planes = self.planes(index, index)
-        luma, red = (cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _NEIGHBOURS) for plane in planes)
-        edges = cv2.add(luma, red)
-        return in_cells(cv2.min(self.difference(index, other), cv2.add(edges, edges)))
+    def cues(self, index: int, lively: Array) -> Cues:
+        """Where a jump or the chunk's end leaves only one side to compare with, that side serves twice."""
+        lag, (first, last) = self.frames_in(_LAG_S), _ends(self._takes, index)
+        near = [self._steps[step] for step in (index, index + 1) if first < step <= last]
+        others = {max(first, index - lag), min(last, index + lag)} - {index}
+        far = [self._difference(index, other) for other in others or [index]]
+        return cues_of(self.small[index], 2 * (near or far), 2 * far, lively)
 
-    def points(self, skin: Array) -> Points:
-        """Follow the cells that changed most, skin first, back to the frame before."""
-        count, rows, columns = self.changes.shape
-        noise = np.maximum(3, 3 * np.median(self.changes[:, ::2, ::2], axis=(1, 2), keepdims=True))
-        worth = np.where(self.changes >= noise, self.changes * (0.25 + skin), 0)
-        # Each upright band has its own share of points, so that a lively person cannot take them all.
-        bands = np.pad(worth, ((0, 0), (0, _POINTS_IN_BAND), (0, -columns % _BANDS))).transpose(0, 2, 1)
-        height = bands.shape[2]
-        bands = bands.reshape(count, _BANDS, -1)
-        best = np.argpartition(-bands, _POINTS_IN_BAND, axis=2)[..., :_POINTS_IN_BAND]
-        used = (np.take_along_axis(bands, best, 2) > 0).reshape(count, -1) & ~self.jumps[:, None]
-        x, y = np.divmod((best + bands.shape[2] * np.arange(_BANDS)[:, None]).reshape(count, -1), height)
-        position = ((np.stack([x, y], axis=-1) + 0.5) * CELL).astype(np.float32)
-        velocity = np.zeros_like(position)
-        found, used[0] = np.zeros_like(used), False
-        for index in np.flatnonzero(used.any(axis=1)).tolist():
-            now, before = self.frames[index].yuv[0], self.planes(index - 1, index)[0]
-            chosen = np.flatnonzero(used[index])
-            here = position[index, chosen]
-            there, found[index, chosen] = follow_both_ways(now, before, here)
-            velocity[index, chosen] = (here - there) / self.seconds[index]
-        cell = np.arange(count)[:, None], np.minimum(y, rows - 1), np.minimum(x, columns - 1)
-        return Points(position, velocity, (self.changes[cell] * used).astype(np.float32), skin[cell], ~found)
+    def camera_move(self, start: int, end: int) -> Array | None:
+        """The matrix that takes the background's small pixels from one frame to another, if they move."""
+        before, after = self._views[start], self._views[end]
+        return None if before is after else (after @ np.linalg.inv(before))[:2]
+
+    def _seen_from(self, index: int, other: int) -> list[Array]:
+        """A small frame as it would look with the camera and the light of another frame."""
+        move, (luma, blue, red) = self.camera_move(index, other), self.small[index]
+        if abs((gain := self._light[other] / self._light[index]) - 1) > _STEADY_LIGHT:
+            luma, red = (
+                cv2.convertScaleAbs(luma, alpha=gain),
+                cv2.convertScaleAbs(red, None, gain, 128 * (1 - gain)),
+            )
+        if move is not None:
+            luma, red = (
+                cv2.warpAffine(plane, move, plane.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+                for plane in (luma, red)
+            )
+        return [luma, blue, red]
+
+    def _difference(self, index: int, other: int) -> Array:
+        return difference(self.small[index], self._seen_from(other, index))
+
+    def _on_edges(self, index: int) -> Array:
+        """A step's difference where there is an edge. Changing light also changes the flat parts."""
+        luma, _, red = self.small[index]
+        luma, red = (cv2.morphologyEx(plane, cv2.MORPH_GRADIENT, _NEIGHBOURS) for plane in (luma, red))
+        return in_cells(cv2.min(self._steps[index], cv2.add(luma, red)))
+
+
+def _light(pictures: list[Array]) -> list[float]:
+    """How bright most of each picture is, against the same places at other times."""
+    samples = np.array([picture[::9, ::9].ravel() for picture in pictures], np.float32) + 4
+    light: list[float] = np.median(samples / samples.mean(axis=0), axis=1).tolist()
+    return light
+
+
+def _shrunk(yuv: Array) -> list[Array]:
+    """All three planes in one go."""
+    _, height, width = yuv.shape
+    planes = in_cells(yuv[:, : height - height % SHRINK].reshape(-1, width), SHRINK)
+    return list(planes.reshape(3, height // SHRINK, -1))
 
 
 def in_cells(picture: Array, cell: int = CELL) -> Array:
@@ -113,41 +127,7 @@ def in_cells(picture: Array, cell: int = CELL) -> Array:
     return cv2.resize(whole, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
-def follow(source: Array, target: Array, points: Array) -> tuple[Array, Mask]:
-    """Pyramidal Lucas-Kanade: where the points are in the target, and which of them were found."""
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        source, target, points, np.empty_like(points), winSize=(8, 8), maxLevel=3, criteria=(3, 8, 0.05)
-    )
-    return moved, found.ravel() > 0
-
-
-def follow_both_ways(source: Array, target: Array, points: Array) -> tuple[Array, Mask]:
-    """As `follow`, but a point counts as found only if it also finds its way back."""
-    moved, found = follow(source, target, points)
-    back, _ = follow(target, source, moved)
-    return moved, found & (length(back - points) < 0.5 + 0.3 * length(moved - points))
-
-
-def _follow_camera(pictures: Sequence[Array], stride: int) -> list[Array]:
-    """For each frame, the shift, turn and zoom that most of a thin spread of corners made to reach it."""
-    moves = [_STILL_CAMERA] * len(pictures)
-    for first in range(0, len(pictures) - 1, stride):
-        halves = cache(lambda index: cv2.pyrDown(pictures[index]))
-        corners = cv2.goodFeaturesToTrack(halves(first), 30, 0.005, halves(first).size ** 0.5 / 8)
-        if corners is None or len(corners) < 8:
-            continue
-        corners, last = corners.reshape(-1, 2), min(first + stride, len(pictures) - 1)
-        # Most cameras stand on a tripod, which one look across the whole stride shows.
-        if _mostly_still(corners, follow(halves(first), halves(last), corners)[0]):
-            continue
-        for index in range(first + 1, last + 1):
-            moved, _ = follow(halves(index - 1), halves(index), corners)
-            if not _mostly_still(corners, moved):
-                move, _ = cv2.estimateAffinePartial2D(2 * corners, 2 * moved, ransacReprojThreshold=0.5)
-                if move is not None and 0.8 < np.linalg.det(move[:, :2]) < 1.25:
-                    moves[index] = np.vstack([move, (0, 0, 1)])
-    return moves
-
-
-def _mostly_still(corners: Array, moved: Array) -> bool:
-    return bool((length(moved - corners) < 0.06).mean() >= 0.3)
+def _ends(numbers: Array, index: int) -> tuple[int, int]:
+    """The first and the last frame that have the same number as this one."""
+    first, after = numbers.searchsorted([numbers[index], numbers[index] + 1]).tolist()
+    return first, after - 1

@@ -1,101 +1,156 @@
-"""Where the people are in a scene. Even a listener stirs, so over some seconds their outlines show."""
+"""Where the people are in a scene: a heat map shows the necks, at each of several sizes of the picture."""
 
-from itertools import pairwise
-from typing import NamedTuple
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 from scipy import ndimage
+from scipy.special import expit
 
-from elan_strokes.core.arrays import Array, Mask
-from elan_strokes.tracking.motion import CELL, Motion
+from elan_strokes.core.arrays import Array, Mask, length, resample
+from elan_strokes.tracking.cues import Cues, channels, cut_out, stacked
+from elan_strokes.tracking.heat_maps import HEAT_CELL, Filter, heat_maps
+from elan_strokes.tracking.tracks import HEAD
+from elan_strokes.video.region import Region
 
-_LAG = 0.4
-"""Seconds between the two pictures that are compared: long enough for a slow sway to show."""
+SURE = 0.2
+"""Bodies with a higher score are people."""
+WIDTH = 9
+"""The shoulder width that the filters look for, in pixels."""
 
-
-class Body(NamedTuple):
-    """In pixels. The face is NaN when none is seen."""
-
-    centre: float
-    top: float
-    width: float
-    face_x: float
-    face_y: float
-
-
-def liveliness(motion: Motion, scene: range) -> Array:
-    """How often each cell changes."""
-    lag = min(motion.frames_in(_LAG), len(scene) - 1)
-    pairs = [i for i in scene[lag :: motion.frames_in(0.32)] if not motion.jumps[i - lag + 1 : i + 1].any()]
-    changes = [motion.change(index, index - lag) for index in pairs]
-    own = np.zeros(motion.changes.shape[1:], np.float32)
-    for change in changes:
-        own += (change > max(4, 3 * np.median(change))) / len(changes)
-    return own
+_LARGEST_PIXELS = 14_000
+"""The search starts at this size, where shoulders span a fourteenth of the side of a square picture."""
+_SIZE_STEP = 1.5
+_FAINT = 0.08
+"""Lower scores are not worth following. Which of the others are people is settled for the whole video."""
+_FAINT_BESIDE = 0.18
+"""The same, as a share of the surest body's score."""
+_FURTHEST_STEP = 1.2
+"""Shoulder widths between two pictures. Whoever goes faster is passing by."""
+_MARGIN = 12
+"""Pixels of black around the picture, as the filters learnt to see its edges."""
 
 
-def find_bodies(lively: Array, steady_skin: Array) -> list[Body]:
-    """The people from left to right: hills in the silhouette's height, with a real valley between them."""
-    silhouette = _silhouette(lively)
-    if not silhouette.any():
-        return []
-    columns = np.arange(silhouette.shape[1])
-    edges = [0, *_valleys(silhouette, steady_skin), len(columns)]
-    parts = [silhouette * ((start <= columns) & (columns < end)) for start, end in pairwise(edges)]
-    # A shaking camera leaves shreds of the background, which are much smaller than a person.
-    areas = [(_below(part) & _below(part[::-1])[::-1]).sum() for part in parts]
-    people = (part for part, area in zip(parts, areas, strict=True) if area > 0.25 * max(areas))
-    return [_measure(part, lively, steady_skin) for part in people if (part * lively).any()]
+@dataclass(frozen=True)
+class Body:
+    """Somebody in one scene, or something that looks like somebody."""
+
+    path: Array
+    """For each picture, the neck's x and y and the shoulder width."""
+    score: float
+    """From 0 to 1. A picture in which they were not found counts as 0."""
 
 
-def _below(silhouette: Array) -> Mask:
-    below: Mask = np.logical_or.accumulate(silhouette > 0.3)
-    return below
+def find_bodies(pictures: list[Cues], filters: list[Filter]) -> list[Body]:
+    """The bodies in a series of pictures of one scene."""
+    found, bodies = _necks_in(pictures, filters), []
+    while any(len(rows) for rows in found):
+        start = int(np.argmax([rows[:, 3].max(initial=0) for rows in found]))
+        path = np.full((len(pictures), 4), np.nan, np.float32)
+        path[start], found[start] = found[start][0], found[start][1:]
+        for onwards in (range(start + 1, len(found)), range(start - 1, -1, -1)):
+            last = path[[start]]
+            for index in onwards:
+                distances = apart(last, found[index])[0]
+                if (distances < _FURTHEST_STEP).any():
+                    best = np.argmax(found[index][:, 3] * (_FURTHEST_STEP - distances))
+                    path[index] = last[0] = found[index][best]
+                    found[index] = np.delete(found[index], best, axis=0)
+        steps = np.arange(len(path))
+        body = Body(resample(steps, steps, path[:, :3]), float(np.nan_to_num(path[:, 3]).mean()))
+        body.path[:, 2] = ndimage.median_filter(body.path[:, 2], 5, mode="nearest")
+        bodies.append(body)
+    return [body for body in bodies if body.score > _FAINT]
 
 
-def _silhouette(lively: Array) -> Array:
-    """From 0 to 1, without small things that move on their own, such as a burnt-in clock."""
-    solid = np.minimum(lively / 0.15, 1)
-    square = np.ones((3, 3))
-    filled = ndimage.binary_closing(np.pad(solid > 0.3, 2), square)[2:-2, 2:-2]
-    pieces, _ = ndimage.label(ndimage.binary_dilation(filled), square)
-    areas = np.bincount(pieces.ravel(), filled.ravel())
-    silhouette: Array = np.maximum(solid, 0.7 * filled) * (areas > 0.12 * areas.max())[pieces]
-    return silhouette
+def distinct(bodies: list[Body]) -> list[Body]:
+    """Those that are worth following, without the hands and trunks that were taken for bodies."""
+    kept: list[Body] = []
+    for body in sorted(bodies, key=lambda body: -body.score):
+        least = max(_FAINT, _FAINT_BESIDE * kept[0].score if kept else 0)
+        if body.score > least and not any(_is_part(body, other) for other in kept):
+            kept.append(body)
+    return kept
 
 
-def _valleys(silhouette: Array, steady_skin: Array) -> list[int]:
-    """The columns between people: little moves there, and no head or shoulders stand above."""
-    rows = np.flatnonzero(silhouette.sum(axis=1) > 0.15 * silhouette.sum(axis=1).max())
-    heights = ndimage.gaussian_filter1d(silhouette.sum(axis=0), max(1, 0.06 * np.ptp(rows)), mode="constant")
-    # Plain clothes show only at their edges, and a face that keeps still only by its colour.
-    skyline = _below(np.maximum(silhouette, steady_skin - 0.4))[: rows[-1] + 1].sum(axis=0)
-    tops = np.flatnonzero(
-        (heights == ndimage.maximum_filter1d(heights, 3)) & (heights > 0.25 * heights.max())
+def _is_part(body: Body, other: Body) -> bool:
+    """Whether it overlaps a surer body, or is as small as an arm of it and within its reach."""
+    reach = length(body.path[:, :2] - other.path[:, :2]) / other.path[:, 2]
+    arm = (reach < 1.8) & (body.path[:, 2] < 0.55 * other.path[:, 2])
+    return bool(
+        (arm | _is_on(body.path[:, :2], other.path) | _is_on(other.path[:, :2], body.path)).mean() > 0.5
     )
-    valleys, hill = [], tops[0]
-    for top in tops[1:]:
-        lowest = hill + heights[hill:top].argmin()
-        dips = skyline[hill : top + 1].min() <= 0.8 * min(skyline[hill], skyline[top])
-        if dips and heights[lowest] < 0.6 * min(heights[hill], heights[top]):
-            valleys.append(int(lowest))
-            hill = top
-        elif heights[top] > heights[hill]:
-            hill = top
-    return valleys
 
 
-def _measure(silhouette: Array, lively: Array, steady_skin: Array) -> Body:
-    y, x = np.arange(len(silhouette))[:, None] + 0.5, np.arange(silhouette.shape[1]) + 0.5
-    mass = (silhouette * np.sqrt(lively)).sum(axis=0).cumsum()
-    left, centre, right = np.interp([0.15, 0.5, 0.85], mass / mass[-1], x + 0.5)
-    width = max(2.0, 1.25 * (right - left))
-    central = np.exp(-0.5 * ((x - centre) / (0.4 * width)) ** 2)
-    row_widths = (silhouette * central).sum(axis=1)
-    top = float(np.argmax(row_widths > 0.15 * row_widths.max()))
-    high = np.exp(-0.5 * (np.maximum(y - top - 0.3 * width, 0) / (0.2 * width)) ** 2)
-    skin = ndimage.gaussian_filter(steady_skin * ndimage.maximum_filter(silhouette, 3), max(0.7, width / 12))
-    faces = skin * central * high
-    row, column = np.unravel_index(faces.argmax(), faces.shape)
-    face = (column + 0.5, row + 0.5) if faces.max() > 0.04 else (np.nan, np.nan)
-    return Body(*(CELL * float(value) for value in (centre, top, width, *face)))
+def _necks_in(pictures: list[Cues], filters: list[Filter]) -> list[Array]:
+    """For each picture, rows of x, y, shoulder width and score, from the surest down."""
+    shape = np.array(pictures[0].colour.shape[1::-1])
+    step, found = max(0.75, float(shape.prod() / _LARGEST_PIXELS) ** 0.5), [np.empty((0, 5))]
+    narrowest = 0.9 * WIDTH * step
+    while shape.min() / step > 1.2 * WIDTH:
+        width, height = (4 * np.ceil((shape / step + 2 * _MARGIN) / 4)).astype(int).tolist()
+        parts = [cut_out(cues, np.full(2, -_MARGIN * step), step, (width, height)) for cues in pictures]
+        heat = heat_maps(filters, np.stack(channels(stacked(parts)), axis=-1))
+        scores = expit(heat[:, 0])
+        tops = np.array([cv2.dilate(each, np.ones((3, 3), np.uint8)) for each in scores])
+        index, y, x = np.nonzero((scores >= tops) & (scores > _FAINT))
+        places = (HEAT_CELL * centres(scores, index, y, x)[0] - _MARGIN) * step
+        widths = WIDTH * step * 2 ** heat[index, 1, y, x].clip(-1, 1)
+        found.append(np.column_stack([index, places, widths, scores[index, y, x]]))
+        step *= _SIZE_STEP
+    rows = np.concatenate(found)
+    rows = rows[rows[:, 3] > narrowest]  # too little shows of anything smaller to tell it from a pattern
+    return [_merged(rows[rows[:, 0] == index, 1:]) for index in range(len(pictures))]
+
+
+def centres(maps: Array, index: Array, y: Array, x: Array) -> tuple[Array, Array]:
+    """The centre of mass, as xy in cells, and the mass of the nine cells around each given one."""
+    down, across = np.mgrid[:3, :3].reshape(2, 9)
+    around = np.pad(maps, ((0, 0), (1, 1), (1, 1)))[
+        index[..., None], y[..., None] + down, x[..., None] + across
+    ]
+    mass = around.sum(axis=-1) + 1e-12
+    return np.stack([x - 0.5 + around @ across / mass, y - 0.5 + around @ down / mass], axis=-1), mass
+
+
+def apart(first: Array, second: Array) -> Array:
+    """(first, second): how far bodies are apart, in shoulder widths. Size counts as distance too."""
+    first, second = first[:, None], second[None]
+    shift = length(first[..., :2] - second[..., :2]) / np.maximum(first[..., 2], second[..., 2])
+    distance: Array = np.hypot(shift, 0.5 * np.log(first[..., 2] / second[..., 2]))
+    return distance
+
+
+def _merged(rows: Array) -> Array:
+    """One body shows at several sizes of the picture."""
+    bodies = []
+    while len(rows):
+        best = rows[[rows[:, 3].argmax()]]
+        distances = apart(best, rows)[0]
+        same = rows[distances < 0.45]
+        bodies.append([*np.average(same[:, :3], axis=0, weights=same[:, 3] ** 2), best[0, 3]])
+        rows = rows[distances > 0.8]
+    return np.array(bodies, np.float32).reshape(-1, 4)
+
+
+def body_in(box: Region, size: Array, bodies: list[Body], pictures: int) -> list[Body]:
+    """The bodies, and one more if none of them is in the box. That one fills it, head at the top."""
+    if any(body.score > SURE and is_in(box, np.median(body.path, axis=0), size) for body in bodies):
+        return bodies
+    width = min(box.width * size[0] / 2, box.height * size[1] / 2.5)
+    neck = (box.x + box.width / 2) * size[0], box.y * size[1] + HEAD * width
+    return [*bodies, Body(np.tile(np.array([*neck, width], np.float32), (pictures, 1)), 1)]
+
+
+def is_in(box: Region, bodies: Array, size: Array) -> Mask:
+    """Whether each neck is in the box, or the box is on the body, as a single click is."""
+    middle = size * (box.x + box.width / 2, box.y + box.height / 2)
+    inside: Mask = box.holds(bodies[..., :2] / size) | _is_on(middle, bodies)
+    return inside
+
+
+def _is_on(places: Array, bodies: Array) -> Mask:
+    """On the head or the trunk."""
+    across, down = np.moveaxis((places - bodies[..., :2]) / bodies[..., 2:3], -1, 0)
+    on: Mask = (abs(across) < 1) & (down > -1.3) & (down < 1.8)
+    return on

@@ -1,6 +1,6 @@
 """Each person's movements at even steps of time: all that leaves tracking, whatever their source."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,13 @@ import numpy as np
 from elan_strokes.core.arrays import Array, Mask, smooth
 from elan_strokes.core.settings import Hand
 from elan_strokes.core.timeline import Span
+from elan_strokes.video.region import Region
 
 STEP_MS = 40
 """Sample `i` stands for the time from `i * STEP_MS` to the next sample, counted in the video file."""
+
+HEAD, FACE = 0.9, 0.55
+"""Shoulder widths from the middle between the shoulders up to the top of the head, and to the face."""
 
 HANDS: tuple[Hand, Hand] = ("right", "left")
 SIDES: dict[Hand, list[int]] = {"right": [0], "left": [1], "both": [0, 1]}
@@ -18,7 +22,10 @@ SIDES: dict[Hand, list[int]] = {"right": [0], "left": [1], "both": [0, 1]}
 
 @dataclass(frozen=True)
 class Movement:
-    """How one hand moves over time, or both together. Lengths are in body widths, and y points down."""
+    """How one hand moves over time, or both together. Lengths are in body widths, and y points down.
+
+    A body width is the distance between the shoulders.
+    """
 
     speed: Array
     velocity: Array
@@ -52,6 +59,13 @@ class Person:
     fingers: Array | None = None
     """(time, hand, fingertip, xy) from the wrist, in body widths. Only keypoints show them."""
 
+    def known(self, hand: Hand) -> Mask:
+        """When this hand's movement is known. For both, it is enough that the busier one is seen."""
+        if hand != "both":
+            return self.seen[:, HANDS.index(hand)]
+        energy = smooth(np.column_stack([self.movement[side].energy for side in HANDS]), 5)
+        return np.asarray(self.seen.any(axis=1) & (self.seen | (energy <= energy[:, ::-1])).all(axis=1))
+
     @property
     def is_motionless(self) -> bool:
         return bool(smooth(self.movement["both"].speed, 2).max() < 0.1)
@@ -67,6 +81,10 @@ class Tracks:
     damaged: tuple[Span, ...]
     corners: Array | None
     """The paper's features, if its tracker ran."""
+    boxed: int | None = None
+    """The index of the person in the user's box."""
+    with_box: "Callable[[Region], Tracks] | None" = None
+    """Works out who is who again, given a box. Keypoints have no need of that."""
 
     def __len__(self) -> int:
         return len(self.visible)

@@ -1,10 +1,11 @@
-"""Reading `skin_roi` as users type or paste it."""
+"""Reading `skin_roi` and `person_box` as users type or paste them."""
 
 import re
 from dataclasses import dataclass
 
+from elan_strokes.core.arrays import Array, Mask
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.timeline import clock
+from elan_strokes.core.timeline import clock, read_clock
 from elan_strokes.video.source import Video
 
 _POINT_SIDE = 0.03
@@ -24,6 +25,22 @@ class Region:
     height: float
     time_ms: int | None = None
 
+    def holds(self, places: Array) -> Mask:
+        """For (..., xy) in fractions. What lies beyond the picture counts as on its edge."""
+        offsets = places.clip(0, 1) - (self.x, self.y)
+        inside: Mask = ((offsets >= 0) & (offsets <= (self.width, self.height))).all(axis=-1)
+        return inside
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What a rectangle is read against, where there is no `Video`."""
+
+    width: float
+    height: float
+    pixel_aspect: float
+    duration_ms: int
+
 
 class _Unreadable(Exception):
     """Completes the sentence "skin_roi is '...', which"."""
@@ -34,7 +51,7 @@ class _Unreadable(Exception):
         super().__init__(reason)
 
 
-def parse_region(text: str, video: Video) -> Region:
+def parse_region(text: str, video: Video | Picture, setting: str = "skin_roi") -> Region:
     """Read a rectangle, or one or two points, in pixels or fractions and with an optional time."""
     place, at, time = " ".join(text.split()).strip("\"'").partition("@")
     try:
@@ -50,18 +67,16 @@ def parse_region(text: str, video: Video) -> Region:
             raise _Unreadable(f"is after the video's end at {clock(video.duration_ms)}: give seconds")
         return Region(*_inside(box, video), time_ms)
     except _Unreadable as reason:
-        raise StrokesError(f"skin_roi is '{text.strip()}', which {reason}.") from None
+        raise StrokesError(f"{setting} is '{text.strip()}', which {reason}.") from None
 
 
 Box = tuple[float, float, float, float]
 
 
 def _time_ms(text: str) -> int:
-    match = re.fullmatch(r"((?:\d+:){0,2})(\d+(?:[.,]\d+)?) ?(ms|s)?", text.strip().lower())
-    if not match:
+    if (time_ms := read_clock(text)) is None:
         raise _Unreadable("has an unreadable time: write it as in @12.5 or @00:00:12.500")
-    minutes = sum(int(part) * 60**place for place, part in enumerate(reversed(match[1].split(":")[:-1])))
-    return round(60_000 * minutes + _number(match[2]) * (1 if match[3] == "ms" else 1000))
+    return time_ms
 
 
 def _number(word: str) -> float:
@@ -78,7 +93,7 @@ def _clicks(place: str) -> list[tuple[float, float]]:
     return [(x / width, y / height) for x, y, width, height in clicks]
 
 
-def _groups(place: str, video: Video) -> list[list[str]]:
+def _groups(place: str, video: Video | Picture) -> list[list[str]]:
     """The numbers, in the groups that they were written in."""
     place = re.sub(r"(?i)\b(x|y|w|h|width|height) ?[=:] ?|(?<=\d) ?px\b", "", place)
     place = re.sub(r"^(\d+), ?(\d+)[ ,]+(\d+) ?x ?(\d+)$", r"\1,\2,\3,\4", place)
@@ -94,7 +109,7 @@ def _groups(place: str, video: Video) -> list[list[str]]:
     return [part.split(",") for part in parts]
 
 
-def _part_clicks(place: str, video: Video) -> str:
+def _part_clicks(place: str, video: Video | Picture) -> str:
     """Separate two clicks that were pasted with nothing between them, where that has only one reading."""
     if match := re.fullmatch(r"([01][.,]\d{3},[01][.,]\d{3})" * 2, place):
         return f"{match[1]};{match[2]}"
@@ -108,7 +123,7 @@ def _part_clicks(place: str, video: Video) -> str:
     return place
 
 
-def _box(groups: list[list[float]], video: Video) -> Box:
+def _box(groups: list[list[float]], video: Video | Picture) -> Box:
     numbers = [number for group in groups for number in group]
     if len(numbers) not in (2, 4):
         raise _Unreadable
@@ -134,7 +149,7 @@ def _are_corners(x: float, y: float, third: float, fourth: float) -> bool:
     raise _Unreadable("may be two corners or a corner and a size: type x,y,width,height with commas only")
 
 
-def _around(points: list[tuple[float, float]], video: Video) -> Box:
+def _around(points: list[tuple[float, float]], video: Video | Picture) -> Box:
     """The rectangle between two corners, or a small square where they do not span one."""
     xs, ys = zip(*points, strict=True)
     _inside((min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)), video)
@@ -149,7 +164,7 @@ def _around(points: list[tuple[float, float]], video: Video) -> Box:
     return x, y, width, height
 
 
-def _inside(box: Box, video: Video) -> Box:
+def _inside(box: Box, video: Video | Picture) -> Box:
     x, y, width, height = box
     rounding = 0.002
     if (
@@ -159,7 +174,7 @@ def _inside(box: Box, video: Video) -> Box:
         or max(x + width, y + height) > 1 + rounding
     ):
         raise _Unreadable(
-            f"reaches outside the picture of {video.width}x{video.height}: "
-            "give x,y,width,height of a patch of skin, counted from the top left"
+            f"reaches outside the picture of {video.width:g}x{video.height:g}: "
+            "give x,y,width,height, counted from the top left"
         )
     return x, y, min(width, 1 - x), min(height, 1 - y)
