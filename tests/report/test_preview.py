@@ -42,6 +42,13 @@ def test_people_are_numbered_with_their_own_hands(video, tmp_path):
     assert skin[height // 20, width // 2].max() < 40  # the wall
 
 
+def test_corrections_show_as_in_a_run(video, tmp_path):
+    write_preview(video, tmp_path / "page.html", settings=Settings(mirrored="yes"))
+    people = pictures_in(parse(tmp_path / "page.html"))[0]
+    right, left = (places_of(hand, people)[:, 0] for hand in ("right", "left"))
+    assert np.median(right[right < 0.5]) > np.median(left[left < 0.5])
+
+
 def test_a_long_video_is_sampled_in_the_chunks_of_a_run_which_keeps_them(tmp_path, monkeypatch):
     monkeypatch.setenv("ELAN_STROKES_CACHE", str(tmp_path / "cache"))
     video = write(tmp_path / "long.mp4", Kind(rate=5), 80_000, scene_painter(Scene(duration_ms=80_000)))

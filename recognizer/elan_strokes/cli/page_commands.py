@@ -1,5 +1,6 @@
 """The commands that write a page."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -17,6 +18,7 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import check_writable
 from elan_strokes.core.progress import part_of
 from elan_strokes.core.settings import Settings
+from elan_strokes.core.timeline import MediaOffset
 
 
 def page_options(command: Command) -> Command:
@@ -102,8 +104,8 @@ def preview(
 ) -> None:
     """Write, in some seconds, a page with the people and the skin found on sample frames.
 
-    On the page you can drag a rectangle and copy it as skin_roi. FILE is a video or an ELAN document.
-    The page heeds --skin-roi and --method. The tiers and the other settings are for --overlay.
+    On the page you can drag a rectangle and copy it, as skin_roi or person_box. FILE is a video or an ELAN
+    document. The page heeds the settings that change the tracks. The tiers and the others are for --overlay.
 
     \b
       elan-strokes preview talk.mp4
@@ -125,7 +127,11 @@ def preview(
             inputs = given.load(settings, progress)
             check_overlay(overlay, inputs.video, overwrite=overwrite)
         if not (inputs and inputs.keypoints):
-            video = inputs.media.path if inputs else _video_of(given.source, given.video)
+            video, linked = (
+                (inputs.media.path, inputs.linked) if inputs else _video_of(given.source, given.video)
+            )
+            if linked and settings.media_offset is None:  # swap_hands is in the document's time
+                settings = replace(settings, media_offset=linked.milliseconds)
             people = write_preview(
                 video, page, progress, settings=settings, times_ms=times, overwrite=overwrite
             )
@@ -140,14 +146,14 @@ def preview(
         click.echo(f"Wrote {overlay}")
 
 
-def _video_of(source: Path, named: Path | None) -> Path:
-    """Unlike a run, this never tracks the linked videos to choose among them, and needs no offset."""
+def _video_of(source: Path, named: Path | None) -> tuple[Path, MediaOffset | None]:
+    """Unlike a run, this never tracks the linked videos to choose among them."""
     from elan_strokes.documents.annotation_files import is_annotation_file, read_source
     from elan_strokes.documents.videos import choose_video, named_video
 
     if not is_annotation_file(source):
         if named:
             raise StrokesError(f"{source.name} is no ELAN document: give one, or leave out --video.")
-        return source
+        return source, None
     links = read_source(source).videos
-    return (named_video(source, links, named) if named else choose_video(source, links, (), None))[0]
+    return named_video(source, links, named) if named else choose_video(source, links, (), None)

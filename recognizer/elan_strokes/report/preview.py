@@ -13,7 +13,8 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import AnyPath, check_writable
 from elan_strokes.core.progress import Progress, part_of, silent
 from elan_strokes.core.settings import DEFAULTS, Settings
-from elan_strokes.core.timeline import Span, clock, intersect
+from elan_strokes.core.timeline import MediaOffset, Span, clock, intersect
+from elan_strokes.pipeline.corrections import corrected
 from elan_strokes.pipeline.methods import method_for
 from elan_strokes.pipeline.sources import Tracking
 from elan_strokes.report.drawing import canvas, draw_people, draw_skin, reading_size
@@ -66,11 +67,15 @@ def write_preview(
     region = parse_region(settings.skin_roi, source) if settings.skin_roi else None
     given = [region.time_ms or 0] if region else []
     stretches = _spread_over(source)
-    wanted = [*stretches, *(Span(time, time + 1) for time in (*given, *times_ms))]
+    boxed = (
+        [parse_region(settings.person_box, source, "person_box").time_ms or 0] if settings.person_box else []
+    )
+    wanted = [*stretches, *(Span(time, time + 1) for time in (*given, *boxed, *times_ms))]
     short = source.duration_ms <= _TRACKED_WHOLE_MS
     with Tracking(source, tracker, wanted, only_first=not short) as tracking:
         tracking.wait(None, part_of(progress, 0, 0.8))
-        tracks, complete = tracking.tracks(), tracking.complete
+        offset = MediaOffset(settings.media_offset or 0, "as given")
+        tracks, complete = corrected(tracking.recording(offset), settings).tracks, tracking.complete
 
     progress(0.8, "Drawing the frames")
     times = [*given, *(sorted(set(times_ms)) or _best_times(tracks, stretches))]
