@@ -1,6 +1,7 @@
 """The page itself, in Chromium, with keys and clicks."""
 
 import base64
+import json
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -22,6 +23,13 @@ from video_files import painted_time
 def browser():
     with chromium() as opened:
         yield opened
+
+
+@pytest.fixture(scope="module")
+def two_people(tmp_path_factory):
+    return write_video(
+        Scene(duration_ms=8000, people=2), tmp_path_factory.mktemp("two") / "two.mp4", (480, 240)
+    )
 
 
 class Tab:
@@ -160,9 +168,8 @@ def test_order_of_doubt_and_the_buttons_fit_a_laptop(browser, media):
             assert box["y"] + box["height"] <= 650 and box["x"] + box["width"] <= 1366
 
 
-def test_a_click_on_the_other_person_starts_their_tier(browser, tmp_path):
-    video = write_video(Scene(duration_ms=8000, people=2), tmp_path / "two.mp4", (480, 240))
-    with running(inputs_for(video, person=1)) as review, tab_on(browser, review) as tab:
+def test_a_click_on_the_other_person_starts_their_tier(browser, two_people):
+    with running(inputs_for(two_people, person=1)) as review, tab_on(browser, review) as tab:
         review.decide(review.proposals[0])
         tab.page.get_by_text("1 stroke ").wait_for()
         tab.press("p")
@@ -178,3 +185,25 @@ def test_a_click_on_the_other_person_starts_their_tier(browser, tmp_path):
     assert [tier.name for tier in tiers] == ["person1-both", "person2-both"]
     assert [len(result.examples.kept) for result in review.handed[0].results] == [1, 0]
     assert review.handed[0].settings.skin_roi.startswith("35")
+
+
+def test_a_dragged_box_chooses_the_person_and_a_swap_changes_the_hand(browser, two_people):
+    with running(inputs_for(two_people, person=1)) as review, tab_on(browser, review) as tab:
+        tab.press("p")
+        box = tab.page.locator("#setup-picture").bounding_box()
+        corners = [
+            (box["x"] + x * box["width"], box["y"] + y * box["height"])
+            for x, y in ((0.55, 0.1), (0.97, 0.97))
+        ]
+        drag(tab.page, *corners)
+        tab.page.click("#apply")
+        tab.page.get_by_role("button", name="Person 2, ").wait_for()
+        tab.wait()
+        span = tab.span
+        asked = f"motion?tier={review.state['tier']}&start={span.start}&end={span.end}"
+        before = json.loads(review.fetch(asked))
+        tab.press("p")
+        tab.page.click("#swap-here")
+        tab.page.click("#apply")
+        tab.page.wait_for_selector("#setup", state="hidden")
+        assert json.loads(review.fetch(asked))["left"] == before["right"] != before["left"]

@@ -65,10 +65,12 @@ def propose(
     taken_names: Container[str] = (),
     *,
     estimate: bool = True,
+    measure: bool = True,
 ) -> Result:
     """Learn from the examples, and propose strokes in the time that they leave free.
 
-    Without `estimate` it is several times quicker, and tells nothing of the quality.
+    Without `estimate` it is several times quicker, and tells nothing of the quality. Without `measure`,
+    strokes get their kinematics only if a tier of apexes needs them.
     """
     tracks, settings = recording.tracks, method.settings_for(subject)
     person, view = tracks.people[subject.person - 1], method.view(recording, subject)
@@ -134,8 +136,11 @@ def propose(
         summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(unchecked) < _NO_ROOM_MS),
         summary.on_quality(trial.quality, recording, examples),
     )
-    strokes = measure_strokes(recording, subject, list_strokes(examples, proposals, tiers[0].name), settings)
-    if settings.apex_tier == "yes" or examples.apexes:
+    strokes = tuple(list_strokes(examples, proposals, tiers[0].name))
+    with_apexes = settings.apex_tier == "yes" or examples.apexes
+    if measure or with_apexes:
+        strokes = measure_strokes(recording, subject, strokes, settings)
+    if with_apexes:
         apexes = tuple(apex_spans(strokes, examples.apexes))
         tiers.append(Tier(unused_name(tiers[0].name + APEX, taken_names), apexes))
     return Result(

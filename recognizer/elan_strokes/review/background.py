@@ -67,17 +67,18 @@ class Background:
             self._begin(replace(self._method, settings=replace(self._method.settings, skin_roi=skin_roi)))
             await self.wait_for_opening()
 
-    async def learn(self, training: Training, others: Sequence[Fit], *, estimate: bool = False) -> Fit:
+    async def learn(self, training: Training, others: Sequence[Fit], **options: bool) -> Fit:
+        """The `options` are those of `learn`. A box in which nobody is found is tracked anew."""
         settings = replace(training.method.settings, skin_roi=self._method.settings.skin_roi)
         training = replace(training, method=replace(training.method, settings=settings))
-        fit = await asyncio.to_thread(learn, training, self.recording, self._spans, others, estimate=estimate)
+        fit = await asyncio.to_thread(learn, training, self.recording, self._spans, others, **options)
         is_filled = self._method.fills_box and self._method.settings.person_box == settings.person_box
         if is_filled or not box_is_empty(fit.recording.tracks):
             return fit
         boxed = replace(self._method.settings, person_box=settings.person_box)
         self._begin(replace(self._method, settings=boxed, fills_box=True))
         await self.wait_for_opening()
-        return await self.learn(training, others, estimate=estimate)
+        return await self.learn(training, others, **options)
 
     def _begin(self, method: Method) -> None:
         preparation = Preparation(replace(self._inputs, settings=method.settings), method, self._first)

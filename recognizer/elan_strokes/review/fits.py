@@ -79,10 +79,12 @@ def learn(
     others: Sequence[Fit] = (),
     *,
     estimate: bool = False,
+    measure: bool = False,
 ) -> Fit:
     """The fits of `others`, the recording's other tiers, help while this one has few strokes."""
     settings, warnings = training.method.settings, []
-    recording = corrected(recording, settings)
+    # The person that was set at the start need not be the one who is followed now.
+    recording = corrected(recording, replace(settings, person=None))
     try:
         examples = _examples(training, settings.stroke_labels)
     except StrokesError as error:
@@ -90,7 +92,9 @@ def learn(
         examples = _examples(training, _EVERY_LABEL)
         warnings.append(f"{error} Press P for that. Until then, every annotation counts as a stroke.")
     reaches = [reach_of(person) for person in recording.tracks.people]
-    if training.place:
+    if recording.tracks.boxed is not None:
+        settings = replace(settings, person=1 + recording.tracks.boxed)
+    elif training.place:
         nearest = np.argmin([np.hypot(*(reach.mean(axis=0) - training.place)) for reach in reaches])
         settings = replace(settings, person=1 + int(nearest))
     if training.method.follows_subject:
@@ -100,7 +104,7 @@ def learn(
             recording = _with_others(recording, [other.result for other in others], settings)
     method = replace(training.method, settings=replace(settings, review_next=0))
     subject = recording.subject_of(examples, method.settings)
-    result = propose(recording, examples, subject, method, estimate=estimate)
+    result = propose(recording, examples, subject, method, estimate=estimate, measure=measure)
     movement = Movement.of(result.curves, settings.hand, examples.strokes)
     damaged = shift(recording.tracks.damaged, -recording.offset.milliseconds)
     shown = subtract(intersect(tracked, [recording.extent]), damaged)

@@ -76,7 +76,9 @@ async def _afresh(
     training = tier.training()
     settings = replace(training.method.settings, tier_name=name, marks="keep" if marks else "remove")
     training = replace(training, method=replace(training.method, settings=settings))
-    return await session.background.learn(training, session.fits_beside(tier), estimate=estimate)
+    return await session.background.learn(
+        training, session.fits_beside(tier), estimate=estimate, measure=True
+    )
 
 
 def _as_reviewed(tier: TierReview) -> tuple[Span, ...]:

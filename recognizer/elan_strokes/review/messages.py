@@ -77,7 +77,7 @@ def state(session: Session, tier: TierReview | None, footage: Footage, destinati
         "revision": history.revision,
         "settled": tier.is_learnt,
         "notices": [*session.opening.notices, *(warnings if session.background.share == 1 else ())],
-        "settings": {name: settings.get(name, "") for name in CHOICES},
+        "settings": {name: settings[name] for name in CHOICES},
         "subject": {"person": subject.person, "hand": subject.hand},
         "people": [box_around(reach, footage.shape) for reach in fit.reaches],
         "apex": settings["apex_tier"] == "yes" or bool(history.work.apexes),

@@ -62,7 +62,7 @@ class Movement:
         return union([*brisk, *self._spans((self.speed > self.rest) | (self.curves.probability > _POSSIBLE))])
 
     def unknown(self) -> list[Span]:
-        return self._spans(np.isnan(self.speed))
+        return self._spans(np.isnan(self.curves.probability))
 
     def samples(self, span: Span) -> slice:
         first, last = np.searchsorted(self.curves.times, [span.start - STEP_MS, span.end + STEP_MS])

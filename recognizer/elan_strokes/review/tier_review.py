@@ -44,7 +44,7 @@ class TierReview:
     def departures(self, settings: Mapping[str, str]) -> dict[str, str]:
         """Only what differs from this start's settings is kept, so a later start can change the others."""
         given = self._method.settings.as_text()
-        return {name: value for name, value in settings.items() if value != given.get(name)}
+        return {name: value for name, value in settings.items() if value != given[name]}
 
     def training(self, choices: Mapping[str, Any] | None = None) -> Training:
         """What to learn from. New `choices` may change what is rest, so none is taken for granted."""
