@@ -78,6 +78,14 @@ def fitter(labelled):
     return fit
 
 
+def held_out_finders(labelled, fit):
+    """For each clip, from a fit that did not see it."""
+    held_out = {}
+    for fold in (labelled[start::FOLDS] for start in range(FOLDS)):
+        held_out |= dict.fromkeys(fold, Finders.from_json(fit([c for c in labelled if c not in fold])))
+    return held_out
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, help="with the folders bench, footage and hands")
@@ -91,10 +99,8 @@ def main():
     if arguments.shipped:
         return report(clips, lambda _: shipped_finders())
     labelled = [clip for clip in clips if clip.labels]
-    fit, held_out = fitter(labelled), {}
-    for fold in (labelled[start::FOLDS] for start in range(FOLDS)):
-        held_out |= dict.fromkeys(fold, Finders.from_json(fit([c for c in labelled if c not in fold])))
-    whole = fit(labelled)
+    fit = fitter(labelled)
+    held_out, whole = held_out_finders(labelled, fit), fit(labelled)
     if arguments.refit:
         files("elan_strokes.tracking").joinpath("finders.json").write_text(whole, encoding="utf-8")
     return report(clips, lambda clip: held_out.get(clip) or Finders.from_json(whole))

@@ -147,7 +147,7 @@ class _Reader:
         stated = stated_owner(examples.tier, examples.participant, settings)
         person = stated.person or (None if settings.person == "all" else settings.person)
         hand = stated.hand or ("auto" if settings.hand == "each" else settings.hand)
-        settings = replace(settings, person=person, hand=hand)
+        theirs = replace(settings, person=person, hand=hand)
         # Each speaker may have a camera of their own.
         inputs = load_inputs(
             self.document,
@@ -163,4 +163,4 @@ class _Reader:
             self.recordings[key] = prepare(inputs, method_for(settings), self.progress)
             self.found.warnings.extend(self.recordings[key].warnings)
         recording = self.recordings[key]
-        return list(measure_strokes(recording, recording.subject_of(examples, settings), strokes, settings))
+        return list(measure_strokes(recording, recording.subject_of(examples, theirs), strokes, settings))
