@@ -203,6 +203,6 @@ def test_a_batch_keeps_the_rows_that_the_first_version_recorded():
 def test_the_words_at_the_apexes_of_elans_demo(shared):
     table = make_table(shared / "bench/elan-demo.eaf", tier="W-RGph", at_apex="W-Words").rows
     assert len(table) == 19
-    assert (table[0]["coded_rgme"], table[0]["w_words_at_apex"]) == ("Going out of the Insitute", "out")
+    assert (table[4]["coded_rgme"], table[4]["w_words_at_apex"]) == ("A roundabout", "rotunde")
     assert 120 <= table[0]["annotation_lag_ms"] <= 280
     assert sum(row["peak_time_ms"] not in (None, row["start_ms"], row["end_ms"]) for row in table) >= 18
