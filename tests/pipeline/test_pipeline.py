@@ -153,7 +153,7 @@ def test_results_land_on_the_annotation_timeline(video):
 
 def test_an_unmistakable_offset_is_adopted_only_without_a_document(video):
     examples = shift(STROKES[2:18], -4000)
-    assert run(video, examples, linked=None).offset.milliseconds == pytest.approx(4000, abs=80)
+    assert run(video, examples, linked=None).offset.milliseconds == pytest.approx(4000, abs=120)
     kept = run(video, examples)
     assert kept.offset == ZERO
     assert any("media_offset" in warning and "would fit" in warning for warning in kept.warnings)

@@ -38,7 +38,9 @@ def test_people_are_numbered_with_their_own_hands(video, tmp_path):
     for half in (np.less, np.greater):
         assert np.median(right[half(right, 0.5)]) < np.median(left[half(left, 0.5)])
     height, width, _ = skin.shape
-    assert skin[round(0.26 * height), round(0.27 * width)].max() > 120  # a cheek
+    assert (
+        np.median(skin[round(0.26 * height), round(0.22 * width) : round(0.28 * width), 0]) > 120
+    )  # the cheeks
     assert skin[height // 20, width // 2].max() < 40  # the wall
 
 

@@ -21,7 +21,7 @@ from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
 from elan_strokes.video.source import Video
 
-_VERSION = 8
+_VERSION = 9
 """Raise this with every change to what the tracker measures, so that cached tracks miss."""
 
 _PIXELS = 110_000
@@ -136,7 +136,8 @@ class HandTracker:
         """`moments` are the frames that the body's path and the crops belong to."""
         cues = stacked(crops)
         found = follow_parts(cues, self._finders.hands, self._skin)
-        in_view = (found.in_view & ~covered(cues, moments)) | (body.score == 1)
+        hidden = covered(cues, moments) & ~motion.zoomed(moments)
+        in_view = (found.in_view & ~hidden) | (body.score == 1)
         steps, middle, width = np.array(scene), body.path[:, :2], body.path[:, 2:]
         neck = middle + width * found.neck.clip(-0.4, 0.4) * in_view[:, None]
         neck = smooth(resample(steps, moments, neck), motion.frames_in(_NECK_S))

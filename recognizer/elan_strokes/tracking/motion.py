@@ -25,6 +25,7 @@ CHANGED = 7
 """Levels of 255 by which a cell must differ to count as changed. Noise stays below."""
 _CUT_SHARE = 0.25
 """Of the cells. A jump in which fewer change stays within the shot."""
+_ZOOMED_AREA = 0.03
 _STEADY_LIGHT = 0.015
 """A smaller change in brightness is lost in the noise."""
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -81,6 +82,12 @@ class Motion:
         """The matrix that takes the background's small pixels from one frame to another, if they move."""
         before, after = self._views[start], self._views[end]
         return None if before is after else (after @ np.linalg.inv(before))[:2]
+
+    def zoomed(self, indices: Array) -> Mask:
+        """Where the camera's zoom is clearly not as in most of these frames."""
+        areas = np.log(np.linalg.det([self._views[index] for index in indices]))
+        zoomed: Mask = abs(areas - np.median(areas)) > _ZOOMED_AREA
+        return zoomed
 
     def _seen_from(self, index: int, other: int) -> list[Array]:
         """A small frame as it would look with the camera and the light of another frame."""

@@ -13,8 +13,8 @@ from elan_strokes.tracking.heat_maps import HEAT_CELL, Filter, heat_maps
 from elan_strokes.tracking.tracks import HEAD
 from elan_strokes.video.region import Region
 
-SURE = 0.2
-"""Bodies with a higher score are people."""
+SURE = 0.16
+"""Bodies with a higher score are people. A still listener in profile gets about 0.25, a screen 0.1."""
 WIDTH = 9
 """The shoulder width that the filters look for, in pixels."""
 
@@ -25,6 +25,8 @@ _FAINT = 0.08
 """Lower scores are not worth following. Which of the others are people is settled for the whole video."""
 _FAINT_BESIDE = 0.18
 """The same, as a share of the surest body's score."""
+_MOST_GROWTH = 1.4
+"""Between two pictures. Without this limit a faint body drifts into a larger shape beside it."""
 _FURTHEST_STEP = 1.2
 """Shoulder widths between two pictures. Whoever goes faster is passing by."""
 _MARGIN = 12
@@ -52,6 +54,9 @@ def find_bodies(pictures: list[Cues], filters: list[Filter]) -> list[Body]:
             last = path[[start]]
             for index in onwards:
                 distances = apart(last, found[index])[0]
+                distances[abs(np.log(found[index][:, 2] / last[0, 2])) > np.log(_MOST_GROWTH)] = (
+                    _FURTHEST_STEP
+                )
                 if (distances < _FURTHEST_STEP).any():
                     best = np.argmax(found[index][:, 3] * (_FURTHEST_STEP - distances))
                     path[index] = last[0] = found[index][best]
