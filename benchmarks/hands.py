@@ -1,6 +1,6 @@
 """How well the tracker finds people, hands and shoulder widths, in clips with model-labelled positions.
 
-Each clip is tracked with filters from a fit that did not see it. That takes about a quarter of an hour.
+Each clip is tracked with filters from a fit that did not see it. That takes about half an hour.
 On the hand: of the moments when a labelled hand moves faster than half a shoulder width a second, the share
 in which that hand's track is within a third of a shoulder width. A missing track counts as wrong.
 """

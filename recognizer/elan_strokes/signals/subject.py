@@ -17,6 +17,7 @@ _AROUND = 12
 """Samples beside an example, for tiers that mark what lies next to the movement, such as holds."""
 _USUAL_DISCOUNT = 0.7
 """Below 1, so that somebody who never stops gesturing still beats somebody who sits still."""
+_CONTRAST = 0.5
 _LEAD = 4
 """Samples before a stroke that belong to it: annotations tend to trail the motion."""
 _ONE_HANDED = 0.7
@@ -82,6 +83,9 @@ def _fits(tracks: Tracks, strokes: Array) -> Array:
         np.maximum(activities[:, inside].mean(axis=1), activities[:, around].mean(axis=1))
         - _USUAL_DISCOUNT * usual
     )
+    # Somebody who happens to gesture meanwhile is no faster in the examples than beside them.
+    beside = activities @ (around & ~inside) / max(1, (around & ~inside).sum())
+    fits += _CONTRAST * np.maximum(activities[:, inside].mean(axis=1) - beside, 0)
     return fits
 
 
