@@ -137,7 +137,9 @@ def test_what_cannot_be_meant_is_refused(video, name, text):
 
 
 def test_an_empty_room_says_that_nobody_was_found(tmp_path):
-    detection = run(write_video(Scene(3000, people=0), tmp_path / "room.mp4"))
-    assert detection.strokes == ()
-    assert detection.warnings[0].startswith("Nobody was found in room.mp4")
+    examples = [Span(start, start + 200) for start in range(0, 2800, 400)]
+    detection = detect(write_video(Scene(3000, people=0), tmp_path / "room.mp4"), examples)
+    assert {stroke.source for stroke in detection.strokes} == {"example"}
+    (warning,) = detection.warnings
+    assert warning.startswith("Nobody was found in room.mp4")
     assert len(detection.tiers) == 1

@@ -188,6 +188,19 @@ def test_nobody_is_seen_in_an_empty_picture(draw):
     assert not person.movement["both"].energy.any()
 
 
+def test_a_hidden_hand_is_lost_only_while_its_arm_moves():
+    rows, size = measured(plain, range(200))
+    rows.arrays["parts"][:, 0] = np.nan
+    tracks = assemble(rows, size)
+    (person,) = tracks.people
+    strokes = to_mask(to_samples(SCENE.strokes(), len(tracks)), len(tracks))
+    gestures = to_mask(to_samples(SCENE.phases(), len(tracks)), len(tracks))
+    assert person.known("right")[strokes].mean() < 0.2
+    assert person.known("both")[strokes].mean() < 0.2
+    assert person.known("right")[~gestures].mean() > 0.8
+    assert person.known("left").all()
+
+
 def test_a_box_makes_somebody_of_what_was_not_found():
     def draw(time):
         return cv2.circle(np.full((240, 320, 3), 90, np.uint8), (130, 90 + time // 30), 9, LIGHT_SKIN, -1)

@@ -75,7 +75,7 @@ def propose(
     tracks, settings = recording.tracks, method.settings_for(subject)
     person, view = tracks.people[subject.person - 1], method.view(recording, subject)
     shown, lost = view.shown(examples.strokes), subtract(recording.seen, view.seen)
-    warnings = summary.on_unseen(recording, len(examples.strokes) - len(shown))
+    warnings = summary.on_unseen(recording, len(examples.strokes) - len(shown) if view.seen else 0)
     learners = Learners(recording, examples, method)
     learner, training = learners.of(subject)
     prediction = learner.learn(training.targets, 0, len(tracks))

@@ -60,7 +60,7 @@ def settle_offset(
     offset = stated or NO_OFFSET
     recording = replace(recording, offset=offset)
     shown = recording.shown(strokes)
-    if len(shown) < FEWEST_TO_DOUBT:
+    if len(shown) < FEWEST_TO_DOUBT or not any(person.seen.any() for person in recording.tracks.people):
         return offset
     alignment = align(recording.tracks, recording.samples(shown), priors)
     better = offset.milliseconds + STEP_MS * alignment.best_shift

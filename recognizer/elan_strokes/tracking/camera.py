@@ -8,6 +8,8 @@ import numpy as np
 from elan_strokes.core.arrays import Array, length
 from elan_strokes.tracking.lucas_kanade import follow
 
+_FEWEST_CORNERS, _CORNERS = 8, 30
+"""With fewer, those on a person could outvote those on the background."""
 _STILL_PIXELS = 0.06
 """Corners that stand still are found again about this near, in compressed video."""
 _STILL_SHARE = 0.3
@@ -18,8 +20,8 @@ def follow_camera(pictures: Sequence[Array], stride: int) -> list[Array]:
     """For each picture, the shift, turn and zoom since the first. While nothing moves, it is one object."""
     moves: dict[int, Array] = {}
     for first in range(0, len(pictures) - 1, stride):
-        corners = cv2.goodFeaturesToTrack(pictures[first], 30, 0.005, pictures[first].size ** 0.5 / 8)
-        if corners is None or len(corners) < 8:
+        corners = cv2.goodFeaturesToTrack(pictures[first], _CORNERS, 0.005, pictures[first].size ** 0.5 / 8)
+        if corners is None or len(corners) < _FEWEST_CORNERS:
             continue
         corners, last = corners.reshape(-1, 2), min(first + stride, len(pictures) - 1)
         # Most cameras stand on a tripod, which one look across the whole stride shows.

@@ -15,7 +15,7 @@ from elan_strokes.tracking.flow import Points, Sum, follow_points, sum_by_hand
 from elan_strokes.tracking.hands import follow_parts, presence
 from elan_strokes.tracking.heat_maps import Finders, shipped_finders
 from elan_strokes.tracking.motion import CELL, CHANGED, SHRINK, Motion
-from elan_strokes.tracking.people import Body, body_in, distinct, find_bodies
+from elan_strokes.tracking.people import GIVEN, Body, body_in, distinct, find_bodies
 from elan_strokes.tracking.skin import colour_in, shows_colour, table_like
 from elan_strokes.video.frames import Frame
 from elan_strokes.video.region import Region
@@ -137,7 +137,7 @@ class HandTracker:
         cues = stacked(crops)
         found = follow_parts(cues, self._finders.hands, self._skin)
         hidden = covered(cues, moments) & ~motion.zoomed(moments)
-        in_view = (found.in_view & ~hidden) | (body.score == 1)
+        in_view = (found.in_view & ~hidden) | (body.score == GIVEN)
         steps, middle, width = np.array(scene), body.path[:, :2], body.path[:, 2:]
         neck = middle + width * found.neck.clip(-0.4, 0.4) * in_view[:, None]
         neck = smooth(resample(steps, moments, neck), motion.frames_in(_NECK_S))

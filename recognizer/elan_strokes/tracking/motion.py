@@ -23,9 +23,12 @@ _LIVELY_LAGS = 4
 """How many such lags before and after a moment tell what is lively."""
 CHANGED = 7
 """Levels of 255 by which a cell must differ to count as changed. Noise stays below."""
+_JUMP_SHARE = 0.02
+"""Of the cells, beyond twice what changes in the steps around. Movement does not start so suddenly."""
 _CUT_SHARE = 0.25
 """Of the cells. A jump in which fewer change stays within the shot."""
 _ZOOMED_AREA = 0.03
+"""The change in area, as a share, from which pictures no longer match pixel by pixel."""
 _STEADY_LIGHT = 0.015
 """A smaller change in brightness is lost in the noise."""
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -48,7 +51,7 @@ class Motion:
         """(frame, row, column) of cells."""
         changed = (self.changes > CHANGED).mean(axis=(1, 2))
         usual = ndimage.median_filter(changed[1:], 5, mode="mirror")
-        self.jumps: Mask = np.append(False, changed[1:] > 2 * usual + 0.02)
+        self.jumps: Mask = np.append(False, changed[1:] > 2 * usual + _JUMP_SHARE)
         """Where the picture jumps, as at an edit, so that nothing can be followed."""
         self.cuts: Mask = self.jumps & (changed > _CUT_SHARE)
         """The jumps to another shot."""

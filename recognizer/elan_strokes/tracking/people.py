@@ -15,12 +15,15 @@ from elan_strokes.video.region import Region
 
 SURE = 0.16
 """Bodies with a higher score are people. A still listener in profile gets about 0.25, a screen 0.1."""
+GIVEN = 1.0
+"""The score of a body that the user's box stands for."""
 WIDTH = 9
 """The shoulder width that the filters look for, in pixels."""
 
 _LARGEST_PIXELS = 14_000
-"""The search starts at this size, where shoulders span a fourteenth of the side of a square picture."""
+"""The search starts at this size, where the narrowest shoulders span a twentieth of a wide picture."""
 _SIZE_STEP = 1.5
+"""The filters were fitted to answer to widths this far apart."""
 _FAINT = 0.08
 """Lower scores are not worth following. Which of the others are people is settled for the whole video."""
 _FAINT_BESIDE = 0.18
@@ -29,6 +32,10 @@ _MOST_GROWTH = 1.4
 """Between two pictures. Without this limit a faint body drifts into a larger shape beside it."""
 _FURTHEST_STEP = 1.2
 """Shoulder widths between two pictures. Whoever goes faster is passing by."""
+_SAME, _OTHER = 0.45, 0.8
+"""Shoulder widths between two necks. Nearer ones are averaged, and no two people come nearer."""
+_ARM, _PART_WIDTH = 1.8, 0.55
+"""Shoulder widths: an arm's length, and the most that a hand with its forearm is taken for."""
 _MARGIN = 12
 """Pixels of black around the picture, as the filters learnt to see its edges."""
 
@@ -81,7 +88,7 @@ def distinct(bodies: list[Body]) -> list[Body]:
 def _is_part(body: Body, other: Body) -> bool:
     """Whether it overlaps a surer body, or is as small as an arm of it and within its reach."""
     reach = length(body.path[:, :2] - other.path[:, :2]) / other.path[:, 2]
-    arm = (reach < 1.8) & (body.path[:, 2] < 0.55 * other.path[:, 2])
+    arm = (reach < _ARM) & (body.path[:, 2] < _PART_WIDTH * other.path[:, 2])
     return bool(
         (arm | _is_on(body.path[:, :2], other.path) | _is_on(other.path[:, :2], body.path)).mean() > 0.5
     )
@@ -132,9 +139,9 @@ def _merged(rows: Array) -> Array:
     while len(rows):
         best = rows[[rows[:, 3].argmax()]]
         distances = apart(best, rows)[0]
-        same = rows[distances < 0.45]
+        same = rows[distances < _SAME]
         bodies.append([*np.average(same[:, :3], axis=0, weights=same[:, 3] ** 2), best[0, 3]])
-        rows = rows[distances > 0.8]
+        rows = rows[distances > _OTHER]
     return np.array(bodies, np.float32).reshape(-1, 4)
 
 
@@ -144,7 +151,7 @@ def body_in(box: Region, size: Array, bodies: list[Body], pictures: int) -> list
         return bodies
     width = min(box.width * size[0] / 2, box.height * size[1] / 2.5)
     neck = (box.x + box.width / 2) * size[0], box.y * size[1] + HEAD * width
-    return [*bodies, Body(np.tile(np.array([*neck, width], np.float32), (pictures, 1)), 1)]
+    return [*bodies, Body(np.tile(np.array([*neck, width], np.float32), (pictures, 1)), GIVEN)]
 
 
 def is_in(box: Region, bodies: Array, size: Array) -> Mask:
