@@ -32,6 +32,8 @@ _FAINTEST, _FAINT_SHARE = 0.06, 0.25
 """The most that an unlabelled moment weighs, and that all of them do against the examples."""
 _ORDINARY_ODDS = (0.3, 0.75)
 """Kappa is best with the classes about even, so only odds of a stroke beyond these shift the result."""
+_SUSPICION = 0.75
+"""Log odds for a stroke in a gap. To take a skipped one for none does more harm than to doubt a gap."""
 _MOST_REJECTED_ROWS = 600
 _WIDEST_REACH = 100
 """Samples. Four seconds away, nothing tells about a boundary."""
@@ -100,7 +102,9 @@ class AdaptiveLearner:
 
     def _suspects_of(self, prior: Prior) -> Array:
         if prior not in self._suspects:
-            strokes, _ = decode(self._logits[prior], prior.design.durations, self._parameters)
+            strokes, _ = decode(
+                self._logits[prior] + (_SUSPICION, 0, 0), prior.design.durations, self._parameters
+            )
             self._suspects[prior] = whole(strokes)
         return self._suspects[prior]
 

@@ -1,7 +1,6 @@
 """The tuned constants of the default learner. docs/accuracy.md shows what the main ones contribute.
 
-All were chosen together, as one set for every benchmark case, and lie where halving or doubling them
-changes little.
+All were chosen together, as one set for every benchmark case.
 """
 
 from dataclasses import dataclass
@@ -32,13 +31,13 @@ class Parameters:
     ridge_alpha: float = 0.05
     """Its penalty at C = 1, for the rows of one example together."""
 
-    inside_beliefs: tuple[Belief, ...] = (Belief(0.9, 0.6, 0.3, 0.4), Belief(0.0, 1.5, 0.3, 0.7, 3.0))
+    inside_beliefs: tuple[Belief, ...] = (Belief(1.0, 0.55, 0.3, 0.4), Belief(0.0, 1.5, 0.3, 0.7, 3.0))
     """Either the tier is much like the prior's, or it holds something else, such as holds."""
     edge_belief: Belief = Belief(0.7, 0.6, 0.3, 0.4)
-    observations: float = 6.0
+    observations: float = 4.0
     """How many independent observations one example and its surroundings are worth. An edge is one."""
     spread_of_intercept: float = 0.15
-    spread_of_hands: float = 1.5
+    spread_of_hands: float = 1.2
     """How many log odds it may cost that only one of the hands moves."""
 
     lag_evidence: float = 4.0
@@ -54,7 +53,7 @@ class Parameters:
     rejection_c: float = 0.2
     """Times C, for that likeness. Low, or the SVM would tell the rejected ones even from their own kind."""
 
-    inside_worth: float = 3.4
+    inside_worth: float = 4.0
     """How many independent observations the inside of a stroke is worth to the decoder."""
     edge_worth: float = 1.0
     stroke_cost: float = 2.0
