@@ -30,13 +30,14 @@ DESIGNS = (
 
 
 def fit(observed, designs=DESIGNS):
-    """A unit that no recording shows keeps its shipped prior."""
+    """A unit that only the drawn figure shows keeps its shipped prior."""
     priors = []
     for design in designs:
         own = [each for each in observed if each.unit == design.unit]
         if set(FINGERS) & set(design.signals):
             own = [each for each in own if each.has_fingers]
-        priors += [_without_lags(design, own)] if own else [p for p in shipped_priors() if p.design == design]
+        shipped = [prior for prior in shipped_priors() if prior.design == design]
+        priors += [_without_lags(design, own)] if any(each.speaker != DRAWN for each in own) else shipped
     return tuple(priors)
 
 
