@@ -210,7 +210,9 @@ def test_track_fills_the_cache_and_names_what_it_cannot(tmp_path, monkeypatch):
 def test_track_warns_of_a_cache_that_is_too_small(video, tmp_path, monkeypatch, in_process):
     monkeypatch.setenv("ELAN_STROKES_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("ELAN_STROKES_CACHE_LIMIT", "1kB")
-    assert "the limit is 1 KB" in run("track", video)
+    output = run("track", video, status=1)
+    assert "the limit is 1 KB" in output
+    assert "could not be kept" in output
     monkeypatch.setenv("ELAN_STROKES_CACHE", str(video / "cache"))
     assert "Nothing can be kept" in run("track", video, status=1)
 

@@ -200,14 +200,6 @@ def test_a_full_or_read_only_disk(video, expected, folder, monkeypatch, code):
     assert not list(folder.iterdir())
 
 
-def test_track_fails_when_nothing_was_kept(original, monkeypatch):
-    command = ["track", str(original), "--workers", "1"]
-    monkeypatch.setenv("ELAN_STROKES_CACHE_LIMIT", "1kB")  # room for the probe, and no more
-    result = CliRunner().invoke(main, command)
-    assert result.exit_code == 1
-    assert "could not be kept" in result.output
-
-
 @pytest.mark.parametrize("suffix", ["mp4", "mkv", "ts"])
 def test_a_passing_read_error_is_not_kept_as_damage(suffix, tmp_path, monkeypatch):
     kind = Kind(suffix, rate=5, options={"g": "7", "crf": "5"})
