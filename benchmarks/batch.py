@@ -1,6 +1,6 @@
 """Measure `elan-strokes batch` on drawn videos: against `detect`, for memory, unchanged, and learning.
 
-python benchmarks/batch.py [--videos 20] [--documents 200] [--seconds 30]
+python benchmarks/batch.py [--videos 10] [--documents 100] [--seconds 30]
 """
 
 import argparse
@@ -36,8 +36,8 @@ def write_corpus(folder: Path, videos: dict[Path, Scene], documents: int) -> Non
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--videos", type=int, default=20)
-    parser.add_argument("--documents", type=int, default=200)
+    parser.add_argument("--videos", type=int, default=10)
+    parser.add_argument("--documents", type=int, default=100)
     parser.add_argument("--seconds", type=int, default=30)
     sizes = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:

@@ -13,7 +13,7 @@ import os
 import sys
 import tempfile
 import time
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
@@ -28,14 +28,16 @@ from long_videos import long_video
 from timing import timed
 
 PROJECTED_CORES = 8
+BARE_LIMIT_S = 600
 
 
-def decode_barely(video):
-    start = time.perf_counter()
+def decode_barely(video, seconds):
+    """The time and the frames. A long video is a loop, so its opening stands for the whole."""
+    start, scale = time.perf_counter(), max(1, seconds / BARE_LIMIT_S)
     with av.open(video) as container:
         container.streams.video[0].codec_context.thread_type = "AUTO"
-        frames = sum(1 for _ in container.decode(video=0))
-    return time.perf_counter() - start, frames
+        frames = sum(1 for _ in takewhile(lambda frame: frame.time < BARE_LIMIT_S, container.decode(video=0)))
+    return scale * (time.perf_counter() - start), scale * frames
 
 
 class Recognizer:
@@ -81,7 +83,7 @@ def projected_speed_up(serial, chunks, cores):
 def measure(video, folder, with_commands):
     recognizer, source = Recognizer(folder), open_video(video)
     seconds, few = source.duration_ms / 1000, [(2000 * n + 500, 2000 * n + 1100) for n in range(8)]
-    bare, frames = decode_barely(video)
+    bare, frames = decode_barely(video, seconds)
     first, found = recognizer.run(video, few)
     times = [time for time, line in first.lines if line.startswith("PROGRESS")]
     megabits = video.stat().st_size * 8 / seconds / 1e6
