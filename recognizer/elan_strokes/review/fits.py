@@ -108,6 +108,7 @@ def learn(
     movement = Movement.of(result.curves, settings.hand, examples.strokes)
     damaged = shift(recording.tracks.damaged, -recording.offset.milliseconds)
     shown = subtract(intersect(tracked, [recording.extent]), damaged)
+    typical_ms = int(np.median([span.duration for span in examples.strokes] or [_USUAL_STROKE_MS]))
     return Fit(
         training=training,
         recording=recording,
@@ -115,12 +116,12 @@ def learn(
         result=replace(result, warnings=(*result.warnings, *warnings)),
         movement=movement,
         shown=shown,
-        moving=movement.moving(),
+        moving=movement.moving(typical_ms),
         unseen=intersect(movement.unknown(), shown),
         reaches=reaches,
         other_labels={s.label for s in (*examples.others, *examples.unclear)}
         - {s.label for s in examples.strokes},
-        typical_ms=int(np.median([span.duration for span in examples.strokes] or [_USUAL_STROKE_MS])),
+        typical_ms=typical_ms,
     )
 
 

@@ -18,7 +18,8 @@ under this share of the user's weakest stroke, once there are so many."""
 _LAG_MS = 240
 """By about so much an annotation may trail its motion."""
 _BRISK = 1.5
-"""Movement of this multiple of the speed of rest may well be a stroke, so the lag after it is shown too."""
+"""Movement of this multiple of the speed of rest may well be a stroke. It is shown with the lag after it, and
+for as long as a stroke typically lasts."""
 _SLOWEST_PACE = 0.5
 """In body widths a second. Without it, the noise of somebody who never moves would be movement."""
 _POSSIBLE = 0.15
@@ -55,9 +56,10 @@ class Movement:
         noise = min(_NOISE * np.quantile(known, 0.25), _WEAKEST * min(peaks))
         return replace(movement, rest=max(movement.rest, float(noise)))
 
-    def moving(self) -> list[Span]:
+    def moving(self, typical_ms: int) -> list[Span]:
         brisk = (
-            Span(span.start, span.end + _LAG_MS) for span in self._spans(self.speed > _BRISK * self.rest)
+            Span(span.start, max(span.end + _LAG_MS, span.start + typical_ms))
+            for span in self._spans(self.speed > _BRISK * self.rest)
         )
         return union([*brisk, *self._spans((self.speed > self.rest) | (self.curves.probability > _POSSIBLE))])
 
