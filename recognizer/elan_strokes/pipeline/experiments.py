@@ -1,5 +1,6 @@
 """The learner for a subject, and the test of how good it is."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -7,8 +8,8 @@ import numpy as np
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.arrays import Mask
 from elan_strokes.core.timeline import Span
-from elan_strokes.learning.learner import Learner
-from elan_strokes.learning.quality import Experiment
+from elan_strokes.learning.learner import Learner, Prediction
+from elan_strokes.learning.quality import FEWEST_EXAMPLES, Experiment, Trial, hold_out
 from elan_strokes.learning.targets import Targets
 from elan_strokes.learning.training import TrainingSet
 from elan_strokes.pipeline.methods import Method
@@ -27,6 +28,17 @@ class Learners:
         if subject not in self._made:
             self._made[subject] = self._make(subject)
         return self._made[subject]
+
+    def learn_and_test(self, subject: Subject, *, estimate: bool) -> tuple[Prediction, Trial]:
+        """The held-out test takes about as long as the learning, so it gets another core."""
+        (learner, training), count = self.of(subject), len(self._recording.tracks)
+        if not estimate or len(self._examples.strokes) < FEWEST_EXAMPLES:
+            return learner.learn(training.targets, 0, count), Trial(None)
+        import sklearn.svm  # noqa: F401 (two threads that both began to import it could deadlock)
+
+        with ThreadPoolExecutor(1) as pool:
+            trial = pool.submit(hold_out, self.experiment(subject))
+            return learner.learn(training.targets, 0, count), trial.result()
 
     def experiment(self, subject: Subject) -> Experiment:
         """Whatever the examples chose of the subject, each fold chooses again without its held-out ones."""

@@ -15,7 +15,6 @@ from elan_strokes.core.results import Curves, Quality, Stroke
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Tier, subtract, total, unused_name
 from elan_strokes.documents.names import APEX, REVIEW_NEXT
-from elan_strokes.learning.quality import Trial, hold_out
 from elan_strokes.pipeline import summary
 from elan_strokes.pipeline.experiments import Learners
 from elan_strokes.pipeline.measures import list_strokes, make_curves, measure_strokes
@@ -78,8 +77,7 @@ def propose(
     warnings = summary.on_unseen(recording, len(examples.strokes) - len(shown) if view.seen else 0)
     learners = Learners(recording, examples, method)
     learner, training = learners.of(subject)
-    prediction = learner.learn(training.targets, 0, len(tracks))
-    trial = hold_out(learners.experiment(subject)) if estimate else Trial(None)
+    prediction, trial = learners.learn_and_test(subject, estimate=estimate)
 
     unchecked = subtract(recording.seen, [*examples.kept, *examples.reviewed, *examples.rejected])
     free = subtract(unchecked, lost)
