@@ -6,8 +6,8 @@ from sklearn.metrics import cohen_kappa_score, f1_score
 
 from elan_strokes.annotations.scores import (
     Counts,
+    Edits,
     Score,
-    Work,
     count_events,
     count_frames,
     cut_into_blocks,
@@ -71,11 +71,11 @@ def test_blocks_hold_equal_time_and_cut_no_stroke():
 
 def test_work_left_worked_out_on_paper():
     # a is 40 ms late at both ends, b is missed, c ends 80 ms early, and d is a false alarm.
-    assert work_left(REFERENCE, FOUND, ALL, 0) == Work(strokes=3, boundaries_off=3, misses=1, false_alarms=1)
+    assert work_left(REFERENCE, FOUND, ALL, 0) == Edits(strokes=3, boundaries_off=3, misses=1, false_alarms=1)
     assert [work_left(REFERENCE, FOUND, ALL, ms).share for ms in (0, 40, 80)] == [6 / 6, 4 / 6, 3 / 6]
     assert work_left(REFERENCE, [], ALL, 80).share == 1
     parts = [work_left(REFERENCE, FOUND, [part], 0) for part in (Span(0, 333), Span(333, 880))]
-    assert sum(parts, Work()) == work_left(REFERENCE, FOUND, ALL, 0)
+    assert sum(parts, Edits()) == work_left(REFERENCE, FOUND, ALL, 0)
 
 
 def test_the_greatest_overlap_pairs_first_whichever_side_comes_first():

@@ -17,7 +17,7 @@ from elan_strokes.cli.main import main
 from elan_strokes.core.settings import DECLARATIONS, Settings
 from elan_strokes.elan.descriptor import descriptor
 from elan_strokes.elan.pages import project_files
-from elan_strokes.elan.parameters import FILES
+from elan_strokes.elan.panels import FILES
 from elan_strokes.elan.request import read_request
 from elan_strokes.installing import locations
 from elan_strokes.installing.launchers import posix_launcher, windows_launcher

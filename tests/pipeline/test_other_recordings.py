@@ -19,14 +19,14 @@ def test_a_series_reads_the_corpus_once_and_never_learns_from_the_document_itsel
         )
     settings, series = Settings(learn_from=str(tmp_path), learn_from_tier="strokes"), uuid4()
 
-    def teachers(name, series):
+    def learnt_from(name, series):
         document = tmp_path / f"{name}.eaf"
         inputs = load_inputs(
             document, training_tier="strokes", keypoints=tmp_path / "*.csv", settings=settings
         )
         return [other.name for other in prepare(inputs, Method(settings), series=series).others]
 
-    assert teachers("a", series) == ["strokes in b.eaf", "strokes in c.eaf"]
+    assert learnt_from("a", series) == ["strokes in b.eaf", "strokes in c.eaf"]
     (tmp_path / "c.eaf").unlink()
-    assert teachers("b", series) == ["strokes in a.eaf", "strokes in c.eaf"]
-    assert teachers("b", uuid4()) == ["strokes in a.eaf"]
+    assert learnt_from("b", series) == ["strokes in a.eaf", "strokes in c.eaf"]
+    assert learnt_from("b", uuid4()) == ["strokes in a.eaf"]

@@ -66,7 +66,7 @@ class Score:
 
 
 @dataclass(frozen=True)
-class Work:
+class Edits:
     """The edits that turn a hypothesis into the reference, which has `strokes` strokes."""
 
     strokes: int = 0
@@ -74,8 +74,8 @@ class Work:
     misses: int = 0
     false_alarms: int = 0
 
-    def __add__(self, other: Work) -> Work:
-        return Work(
+    def __add__(self, other: Edits) -> Edits:
+        return Edits(
             self.strokes + other.strokes,
             self.boundaries_off + other.boundaries_off,
             self.misses + other.misses,
@@ -138,12 +138,12 @@ def count_events(reference: Sequence[Span], hypothesis: Sequence[Span], region: 
 
 def work_left(
     reference: Sequence[Span], hypothesis: Sequence[Span], region: Sequence[Span], tolerance_ms: int
-) -> Work:
+) -> Edits:
     """Count the edits within the region. A boundary that is off by just the tolerance may stay."""
     present, found = intersect(reference, region), intersect(hypothesis, region)
     pairs = pair_up(present, found)
     off = sum((abs(a.start - b.start) > tolerance_ms) + (abs(a.end - b.end) > tolerance_ms) for a, b in pairs)
-    return Work(len(present), off, len(present) - len(pairs), len(found) - len(pairs))
+    return Edits(len(present), off, len(present) - len(pairs), len(found) - len(pairs))
 
 
 def pair_up(first: Sequence[Span], second: Sequence[Span]) -> list[tuple[Span, Span]]:

@@ -6,7 +6,7 @@ import click
 
 from elan_strokes.cli.options import PATH, Given, input_options, into_option, progress_bar, setting_options
 from elan_strokes.core.settings import DECLARATIONS, Settings
-from elan_strokes.elan.parameters import REVIEW
+from elan_strokes.elan.panels import REVIEW
 
 
 @click.command(short_help="Correct proposals in a browser page that learns as you go.")

@@ -53,7 +53,7 @@ def install(given: tuple[Path, ...], assignments: tuple[str, ...], shared_cache:
 
     Run it again after each upgrade of ELAN. Earlier defaults and the shared cache are kept.
     """
-    from elan_strokes.elan.parameters import REVIEW
+    from elan_strokes.elan.panels import REVIEW
     from elan_strokes.installing import installer
     from elan_strokes.installing.locations import required_extension_dirs
     from elan_strokes.installing.systems import check_libraries

@@ -40,7 +40,7 @@ class Query:
 
 
 @dataclass(frozen=True)
-class Request:
+class DocumentQuery:
     source: Path
     query: Query
 
@@ -52,16 +52,16 @@ class Rows:
     problems: list[str] = field(default_factory=list)
 
 
-def rows_of(request: Request, progress: Progress = silent) -> Rows:
+def rows_of(request: DocumentQuery, progress: Progress = silent) -> Rows:
     """One tier's failure stops no other."""
     document, query, found = Document.read(request.source), request.query, Rows()
     tiers = training_tiers(query.tier, query.reviewed_tier, document.tier_names)
     if not tiers:
         found.warnings.append(f"It has no tier like '{query.tier}', so it gave no rows.")
-    reader = _Reader(document, query, found, progress)
+    maker = _RowMaker(document, query, found, progress)
     for tier in tiers:
         try:
-            found.rows.extend(reader.rows(tier))
+            found.rows.extend(maker.rows(tier))
         except StrokesError as error:
             found.problems.append(f"The tier '{tier}' gave no rows. {error}")
     times = Counter((row["person"], row["hand"], row["start_ms"], row["end_ms"]) for row in found.rows)
@@ -74,7 +74,7 @@ def rows_of(request: Request, progress: Progress = silent) -> Rows:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _RowMaker:
     document: Document
     query: Query
     found: Rows

@@ -6,7 +6,7 @@ import re
 
 import chardet
 
-from elan_strokes.documents.units import is_time
+from elan_strokes.documents.time_units import is_time
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _RECOGNIZER_HEAD = '"#starttime";"#endtime";"tier_1"'

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from elan_strokes.documents.headings import of_the_stroke, starts_and_ends, unit_of
-from elan_strokes.documents.units import CLOCK, TIMECODE, is_time, values
+from elan_strokes.documents.time_units import CLOCK, TIMECODE, is_time, values
 
 Column = Sequence[str]
 

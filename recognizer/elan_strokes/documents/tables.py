@@ -19,7 +19,7 @@ from elan_strokes.documents.names import choose_tier, matching
 from elan_strokes.documents.reading import read_bytes
 from elan_strokes.documents.stroke_table import as_annotation, unguarded
 from elan_strokes.documents.table_layout import Layout, layout_of, tells_whose
-from elan_strokes.documents.units import is_time, read_times
+from elan_strokes.documents.time_units import is_time, read_times
 
 _MEDIA_LINE = re.compile(r'^"*#(.{1,2000}) -- offset: (-?\d{1,9})', re.MULTILINE)
 _MEND = "export the tier from ELAN, or save columns headed start_ms, end_ms and label as CSV"

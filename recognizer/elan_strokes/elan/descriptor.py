@@ -4,7 +4,7 @@ from html import escape
 from xml.etree import ElementTree
 
 from elan_strokes.core.settings import DECLARATIONS, Settings
-from elan_strokes.elan.parameters import ENTRIES, FILES, PLAIN, SLIDERS, Entry
+from elan_strokes.elan.panels import FILES, PANELS, PLAIN, SLIDERS, Panel
 
 DESCRIPTOR = f"{PLAIN.id}.cmdi"
 HELP_PAGE = "help.html"
@@ -18,10 +18,10 @@ WINDOWS_COMMAND = rf"cmd /d /c .\{WINDOWS_LAUNCHER}"
 
 def descriptors(defaults: Settings) -> dict[str, str]:
     """By their files' names."""
-    return {f"{entry.id}.cmdi": descriptor(defaults, entry) for entry in ENTRIES}
+    return {f"{panel.id}.cmdi": descriptor(defaults, panel) for panel in PANELS}
 
 
-def descriptor(defaults: Settings, entry: Entry = PLAIN) -> str:
+def descriptor(defaults: Settings, panel: Panel = PLAIN) -> str:
     root = ElementTree.Element("CMD", xmlns="http://www.clarin.eu/cmd/", CMDVersion="1.1")
     recognizer = ElementTree.SubElement(ElementTree.SubElement(root, "Components"), "RECOGNIZER")
 
@@ -29,14 +29,14 @@ def descriptor(defaults: Settings, entry: Entry = PLAIN) -> str:
         ElementTree.SubElement(recognizer, tag, attributes).text = text
 
     commands = {"runWin": WINDOWS_COMMAND, "runMac": POSIX_COMMAND, "runLinux": POSIX_COMMAND}
-    add("recognizer", entry.id, recognizerType="local", info=entry.name, **commands)
+    add("recognizer", panel.id, recognizerType="local", info=panel.name, **commands)
     add("documentation", HELP_PAGE)
-    for name in (name for name in FILES if name not in entry.without):
-        file = entry.files.get(name, FILES[name])
+    for name in (name for name in FILES if name not in panel.without):
+        file = panel.files.get(name, FILES[name])
         optional = "false" if file.required else "true"
         add(file.direction, name, type=file.content, optional=optional, **_shown(file.label, file.advanced))
     for name, default in defaults.as_text().items():
-        if name in entry.without:
+        if name in panel.without:
             continue
         declaration = DECLARATIONS[name]
         shown = _shown(declaration.label, declaration.advanced)

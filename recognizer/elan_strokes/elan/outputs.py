@@ -8,7 +8,7 @@ from pathlib import Path
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.files import check_writable, same_file
-from elan_strokes.elan.parameters import FILES
+from elan_strokes.elan.panels import FILES
 from elan_strokes.elan.request import Request
 
 # ELAN reuses the paths, so an earlier result must be replaced without asking. Nothing else may be.

@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from elan_strokes.core.settings import DECLARATIONS, Settings
 from elan_strokes.elan.descriptor import HELP_PAGE, descriptors
-from elan_strokes.elan.parameters import FILES, PLAIN, REVIEW
+from elan_strokes.elan.panels import FILES, PLAIN, REVIEW
 
 
 def help_page(defaults: Settings) -> str:

@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import Settings
-from elan_strokes.elan.parameters import FILES, REVIEW, SLIDERS
+from elan_strokes.elan.panels import FILES, REVIEW, SLIDERS
 
 _UNREADABLE = "The request is not ELAN's: start the recognizer from ELAN's Recognizers tab."
 _OLD_ELAN = "update ELAN to 6.8 or later, or use only plain English letters in file names and settings"

@@ -14,7 +14,7 @@ import numpy as np
 from scipy import sparse
 
 from elan_strokes.annotations.labels import fold, phase_of
-from elan_strokes.annotations.scores import Counts, Score, Work, cut_into_blocks, pair_up, score, work_left
+from elan_strokes.annotations.scores import Counts, Edits, Score, cut_into_blocks, pair_up, score, work_left
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.timeline import Span, total, union
 from elan_strokes.evaluation.comparison import Comparison, with_rejections
@@ -25,7 +25,7 @@ _SHORTEST_BLOCK_MS = 5000
 _USUAL_BLOCKS = 30
 """With more time the blocks grow instead, so that they take in a coder's drift, and whole documents."""
 
-Tally = TypeVar("Tally", Counts, Work)
+Tally = TypeVar("Tally", Counts, Edits)
 
 
 @dataclass(frozen=True)

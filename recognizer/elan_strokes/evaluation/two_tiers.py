@@ -17,7 +17,7 @@ from elan_strokes.evaluation.comparison import (
     read_reference,
 )
 
-_FEWEST_TO_SUSPECT = 5
+_FEWEST_IDENTICAL = 5
 """Fewer pairs with the very same times can be chance, as ELAN may snap to frames."""
 
 
@@ -100,7 +100,7 @@ def _uncoded(
 def _copied(comparison: Comparison) -> list[str]:
     pairs = comparison.pairs()
     same = sum((a.start, a.end) == (b.start, b.end) for a, b in pairs)
-    if same < _FEWEST_TO_SUSPECT or 2 * same <= len(pairs):
+    if same < _FEWEST_IDENTICAL or 2 * same <= len(pairs):
         return []
     return [
         f"Warning: {same} of {len(pairs)} pairs have the same times to the millisecond. If one tier was "

@@ -9,8 +9,8 @@ import numpy as np
 
 from elan_strokes.core.arrays import Array, length
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.keypoints.identities import sort_into_people
 from elan_strokes.keypoints.points import SIDES, Keypoints, hand_model, where_found
+from elan_strokes.keypoints.sorting_people import sort_into_people
 
 FRAME_FILE = re.compile(r"(?!\.)(.*?)(\d+)(_keypoints)?\.json", re.IGNORECASE)
 _BODY = ("nose", "right_shoulder", "left_shoulder", "right_wrist", "left_wrist")

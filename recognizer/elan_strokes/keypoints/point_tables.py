@@ -16,7 +16,7 @@ from elan_strokes.core.arrays import Array
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.documents.cells import encoding_of
 from elan_strokes.documents.headings import plain, starts_and_ends, unit_of
-from elan_strokes.documents.units import CLOCK, values
+from elan_strokes.documents.time_units import CLOCK, values
 from elan_strokes.keypoints.points import Keypoints, Points, has_hands, our_names, where_found
 
 _HEAD_BYTES, _HEAD_ROWS = 65_536, 20

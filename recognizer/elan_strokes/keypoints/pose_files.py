@@ -13,8 +13,8 @@ import numpy as np
 
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.keypoints.identities import sort_into_people
 from elan_strokes.keypoints.points import Keypoints, hand_model, has_hands, our_names, where_found
+from elan_strokes.keypoints.sorting_people import sort_into_people
 
 
 class _Reader:

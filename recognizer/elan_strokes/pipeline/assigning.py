@@ -38,7 +38,7 @@ def assign(recording: Recording, tiers: Sequence[Examples], method: Method, patt
     """With a `pattern` that found the tiers, each result's name begins with its training tier's."""
     settings, people = method.settings, len(recording.tracks.people)
     owned: list[tuple[Examples, Settings]] = []
-    teachers: list[tuple[Examples, Subject]] = []
+    annotated: list[tuple[Examples, Subject]] = []
     unassigned = {}
     for examples in tiers:
         theirs = _owner(recording, examples, settings, alone=len(tiers) == 1)
@@ -51,25 +51,29 @@ def assign(recording: Recording, tiers: Sequence[Examples], method: Method, patt
             continue
         subject = recording.subject_of(examples, theirs)
         if recording.shown(examples.strokes):
-            teachers.append((examples, subject))
+            annotated.append((examples, subject))
         if _is_wanted(subject, settings):
             owned.append((examples, theirs))
         elif examples.kept or examples.tier:
             unassigned[examples.tier] = _not_copied(examples, subject, settings)
     owned += [
-        (read_examples(()), fresh) for fresh in _uncovered(recording, owned, teachers, settings, len(tiers))
+        (read_examples(()), fresh) for fresh in _uncovered(recording, owned, annotated, settings, len(tiers))
     ]
 
     assignments = []
     for examples, theirs in owned:
         subject = recording.subject_of(examples, theirs)
         # With enough examples of its own, a tier shows the annotator's habits itself.
-        helpers = teachers if len(examples.strokes) < FEWEST_EXAMPLES and method.follows_subject else []
+        sources = annotated if len(examples.strokes) < FEWEST_EXAMPLES and method.follows_subject else []
         others = [
             as_other(
-                f"{_named(other, whose, settings)} in this recording", recording, other, whose, len(helpers)
+                f"{_named(other, whose, settings)} in this recording",
+                recording,
+                other,
+                whose,
+                len(sources),
             )
-            for other, whose in helpers
+            for other, whose in sources
             if other is not examples
         ]
         name = replace(method, settings=theirs).settings_for(subject).tier_name
@@ -77,9 +81,9 @@ def assign(recording: Recording, tiers: Sequence[Examples], method: Method, patt
             name += f"-{settings.name_of(subject.person)}-{subject.hand}"
         if pattern:
             name = f"{examples.tier or pattern.replace('*', 'new')}-{name}"
-        taught = replace(recording, others=(*others, *recording.others))
+        joined = replace(recording, others=(*others, *recording.others))
         assignments.append(
-            Assignment(taught, examples, subject, replace(method, settings=replace(theirs, tier_name=name)))
+            Assignment(joined, examples, subject, replace(method, settings=replace(theirs, tier_name=name)))
         )
     assignments.sort(key=lambda each: (each.subject.person, each.subject.hand == "left"))
     return Plan(assignments, unassigned)
@@ -123,15 +127,15 @@ def _is_wanted(subject: Subject, settings: Settings) -> bool:
 def _uncovered(
     recording: Recording,
     owned: Sequence[tuple[Examples, Settings]],
-    teachers: Sequence[tuple[Examples, Subject]],
+    annotated: Sequence[tuple[Examples, Subject]],
     settings: Settings,
     tiers: int,
 ) -> list[Settings]:
     """For whoever is asked for and has no training tier."""
-    if _is_single(settings) and (owned or (tiers > 1 and not teachers)):
+    if _is_single(settings) and (owned or (tiers > 1 and not annotated)):
         return []
     covered = [recording.subject_of(examples, theirs) for examples, theirs in owned]
-    people = sorted({subject.person for subject in (*covered, *(whose for _, whose in teachers))})
+    people = sorted({subject.person for subject in (*covered, *(whose for _, whose in annotated))})
     if settings.person == "all":
         people = list(range(1, len(recording.tracks.people) + 1))
     elif settings.person or not people:

@@ -87,8 +87,8 @@ SLIDERS = tuple(
 
 
 @dataclass(frozen=True)
-class Entry:
-    """One line in the list of ELAN's Recognizers tab."""
+class Panel:
+    """What one entry in the list of ELAN's Recognizers tab shows."""
 
     id: str
     name: str
@@ -99,8 +99,8 @@ class Entry:
     """The files and settings that it lacks."""
 
 
-PLAIN = Entry("elan-strokes", "Gesture Strokes")
-REVIEW = Entry(
+PLAIN = Panel("elan-strokes", "Gesture Strokes")
+REVIEW = Panel(
     "elan-strokes-review",
     "Gesture Strokes: Review",
     files={
@@ -109,4 +109,4 @@ REVIEW = Entry(
     },
     without=("curves", "report", "review_next", "marks", "method", "context_size", "svm_c", "svm_gamma"),
 )
-ENTRIES = (PLAIN, REVIEW)
+PANELS = (PLAIN, REVIEW)
