@@ -1,15 +1,13 @@
 """Every setting, declared once. ELAN's descriptor, the command line and the reference derive from here."""
 
-import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
-from numbers import Real
 from typing import Any, Literal
 
+from elan_strokes.core.declarations import AUTO, Declaration, spell
 from elan_strokes.core.errors import StrokesError
 
-AUTO = "auto"
 _MOST_PEOPLE = 20
 
 Hand = Literal["left", "right", "both"]
@@ -17,20 +15,10 @@ Unit = Literal["strokes", "gestures", "signs"]
 Apex = Literal["furthest", "speed", "deceleration"]
 
 
-@dataclass(frozen=True)
-class Declaration:
-    """What users are told about a setting, and which values it takes."""
-
-    label: str
-    help: str
-    kind: Literal["text", "list", "choice", "integer", "number"] = "text"
-    choices: tuple[str, ...] = ()
-    limits: tuple[float, float] = (-math.inf, math.inf)
-    advanced: bool = True
-
-
 def _setting(default: object, label: str, explanation: str, **details: Any) -> Any:
-    return field(default=default, metadata={"declaration": Declaration(label, explanation, **details)})
+    return field(
+        default=default, metadata={"declaration": Declaration(default, label, explanation, **details)}
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +28,7 @@ class Settings:
     tier_name: str = _setting(
         "",
         "Name of the new tier",
-        "Name of the new tier. Left empty, it names the person and the hand that were followed.",
+        "Left empty, the new tier is named after the person and the hand that were followed.",
     )
     skin_roi: str = _setting(
         "",
@@ -79,7 +67,7 @@ class Settings:
     person: int | Literal["all"] | None = _setting(
         None,
         "Person, counted from the left",
-        "Whose strokes to find: a number, counted from the left of the picture, or one of the names below. "
+        "Whose strokes to find: a number, counted from the left of the picture, or a name from people. "
         "With auto, the examples decide. With all, everybody gets a tier.",
         kind="integer",
         choices=("all",),
@@ -212,7 +200,7 @@ class Settings:
     context_size: int | None = _setting(
         None,
         "Context size (ms)",
-        "How far before and after a moment, in ms, the SVM looks. With auto, it grows with the "
+        "How far before and after a moment, in ms, the learner looks. With auto, it grows with the "
         "examples' length.",
         kind="integer",
         limits=(0, 5000),
@@ -234,7 +222,7 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, declaration in DECLARATIONS.items():
-            _check(name, declaration, getattr(self, name))
+            declaration.check(name, getattr(self, name))
         if len(set(map(_plain, self.people))) < len(self.people):
             raise StrokesError(f"people is '{', '.join(self.people)}': give each person a name of their own.")
         self.owners()
@@ -268,70 +256,21 @@ class Settings:
     def from_text(cls, values: Mapping[str, str | None]) -> "Settings":
         """Read settings as users type them. Empty values take the default, and other names are ignored."""
         texts = {name: (values.get(name) or "").strip() for name in DECLARATIONS}
-        if number := cls(people=_parse("people", texts["people"])).number_of(texts["person"]):
+        people = DECLARATIONS["people"].parse("people", texts["people"])
+        if number := cls(people=people).number_of(texts["person"]):
             texts["person"] = str(number)
-        return cls(**{name: _parse(name, text) for name, text in texts.items() if text})
+        return cls(**{name: DECLARATIONS[name].parse(name, text) for name, text in texts.items() if text})
 
     def as_text(self) -> dict[str, str]:
         """The settings as users would type them."""
-        return {name: _spell(getattr(self, name)) for name in DECLARATIONS}
+        return {name: spell(getattr(self, name)) for name in DECLARATIONS}
 
 
 DECLARATIONS: dict[str, Declaration] = {item.name: item.metadata["declaration"] for item in fields(Settings)}
 
 
-def _parse(name: str, text: str) -> Any:
-    kind = DECLARATIONS[name].kind
-    if kind == "text":
-        return text
-    if kind == "list":
-        return tuple(item.strip() for item in re.split("[,;]", text) if item.strip())
-    if kind == "choice" or text.lower() in DECLARATIONS[name].choices:
-        return text.lower()
-    if text.lower() == AUTO:
-        return getattr(Settings, name)
-    if kind == "integer" and re.fullmatch(r"[-+]?\d+[.,]\d{3}", text):
-        raise StrokesError(
-            f"{name} is '{text}', which can be read two ways: type a whole number, as in 2000."
-        )
-    try:
-        number = float(text.replace(",", "."))
-        return round(number) if kind == "integer" and round(number) == number else number
-    except (ValueError, OverflowError):
-        raise StrokesError(
-            f"{name} is '{text}': type a plain number, or {' or '.join((AUTO, *DECLARATIONS[name].choices))}."
-        ) from None
-
-
-def _check(name: str, declaration: Declaration, value: Any) -> None:
-    low, high = declaration.limits
-    if isinstance(value, str) and value in declaration.choices:
-        return
-    if declaration.kind == "choice":
-        raise StrokesError(f"{name} is '{value}': choose one of {', '.join(declaration.choices)}.")
-    if declaration.kind == "list" and isinstance(value, str):
-        raise StrokesError(f"{name} is one string: give a tuple, as in ('{value}',).")
-    if declaration.kind == "text" and not isinstance(value, str):
-        raise StrokesError(f"{name} is {value!r}: give it as a string.")
-    if declaration.kind not in ("integer", "number") or (value is None and getattr(Settings, name) is None):
-        return
-    if not isinstance(value, Real) or not low <= float(value) <= high:
-        raise StrokesError(f"{name} is {_spell(value)}: give a number from {_spell(low)} to {_spell(high)}.")
-    if declaration.kind == "integer" and value % 1:
-        unit = " of milliseconds" if "(ms)" in declaration.label else ""
-        raise StrokesError(f"{name} is {_spell(value)}: give a whole number{unit}.")
-
-
 def _plain(name: str) -> str:
     return " ".join(name.casefold().split())
-
-
-def _spell(value: object) -> str:
-    if value is None:
-        return AUTO
-    if isinstance(value, tuple):
-        return ", ".join(value)
-    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 DEFAULTS = Settings()

@@ -6,8 +6,9 @@ from itertools import cycle
 from statistics import median
 
 from elan_strokes.annotations.labels import fold
+from elan_strokes.core.declarations import AUTO
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.core.settings import AUTO, Settings
+from elan_strokes.core.settings import Settings
 from elan_strokes.documents.headings import unit_of
 
 CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d{1,4}):([0-5]?\d(?:[.,]\d{1,9})?)")

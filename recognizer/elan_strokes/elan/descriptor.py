@@ -39,7 +39,7 @@ def descriptor(defaults: Settings, panel: Panel = PLAIN) -> str:
         if name in panel.without:
             continue
         declaration = DECLARATIONS[name]
-        shown = _shown(declaration.label, declaration.advanced)
+        shown = _shown(declaration.label, advanced=True)
         if name in SLIDERS:
             # The slider shows as many decimals as its limits have.
             low, high = (f"{limit:.2f}" for limit in declaration.limits)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from elan_strokes.core.settings import DECLARATIONS, Settings
+from elan_strokes.core.settings import DECLARATIONS
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ FILES = {
 SLIDERS = tuple(
     name
     for name, declaration in DECLARATIONS.items()
-    if declaration.kind == "number" and getattr(Settings, name) is not None
+    if declaration.kind == "number" and declaration.default is not None
 )
 """A slider always sends a number, so settings that can be automatic are text fields."""
 
