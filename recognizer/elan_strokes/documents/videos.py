@@ -8,7 +8,7 @@ from elan_strokes.core.timeline import MediaOffset, Span
 from elan_strokes.documents.media import MediaLink
 from elan_strokes.documents.names import matching
 
-Fit = Callable[[Path, Sequence[Span], int], float]
+VideoScorer = Callable[[Path, Sequence[Span], int], float]
 """How clearly annotations coincide with the motion in a video at an offset, as a z-score."""
 
 # Examples fit an unrelated video by about 1, and hardly ever by 3.
@@ -17,7 +17,7 @@ _CLEAR_LEAD = 1.0
 
 
 def choose_video(
-    source: Path, links: Sequence[MediaLink], strokes: Sequence[Span], fit: Fit | None
+    source: Path, links: Sequence[MediaLink], strokes: Sequence[Span], fit: VideoScorer | None
 ) -> tuple[Path, MediaOffset]:
     """The only linked video, or the one that the annotations clearly fit."""
     if not links:

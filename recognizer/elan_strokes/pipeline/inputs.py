@@ -24,11 +24,14 @@ from elan_strokes.documents.names import (
 from elan_strokes.documents.offsets import find_offset
 from elan_strokes.documents.recognizer_tiers import read_tier
 from elan_strokes.documents.tables import Table
+from elan_strokes.documents.videos import VideoScorer
 from elan_strokes.keypoints.formats import is_keypoints
 from elan_strokes.pipeline.locating import locate_media
 from elan_strokes.pipeline.methods import method_for
 from elan_strokes.pipeline.timing import fit_of_examples
 from elan_strokes.video.container import check_readable
+
+GivenTier = str | Path | None
 
 
 @dataclass(frozen=True)
@@ -61,8 +64,8 @@ class Inputs:
 def load_inputs(
     source: Path | Document,
     *,
-    training_tier: str | Path | None = None,
-    reviewed_tier: str | Path | None = None,
+    training_tier: GivenTier = None,
+    reviewed_tier: GivenTier = None,
     apexes: Path | None = None,
     video: Path | None = None,
     keypoints: Path | None = None,
@@ -77,51 +80,79 @@ def load_inputs(
     `cameras` is a pattern for the linked videos to choose among.
     """
     path = source if isinstance(source, Path) else source.path
-    file: Document | Table | None = None
-    if isinstance(source, Document):
-        file = source
-    elif path == keypoints or is_keypoints(path):
-        keypoints = keypoints or path
-    elif is_annotation_file(path):
-        file = read_source(path, settings)
-    elif video:
-        raise _no_document(path)
-    else:
-        video = path
+    file, media = _open(source, Media(video, keypoints), settings)
     if file is None and any(tier and isinstance(tier, str) for tier in (training_tier, reviewed_tier)):
         raise _no_document(path)
-
-    def read(tier: str | Path | None) -> list[Span]:
-        return (
-            read_tier(tier, settings)
-            if isinstance(tier, Path)
-            else file.annotations(tier)
-            if file and tier
-            else []
-        )
-
-    def examples_on(tier: str | Path | None, reviewed: str | Path | None) -> Examples:
-        annotations = file.annotations("") if file and is_table and not tier else read(tier)
-        examples = read_examples(annotations, read(reviewed), settings.stroke_labels)
-        if not (isinstance(file, Document) and tier and isinstance(tier, str)):
-            return replace(
-                examples, tier=tier if isinstance(tier, str) else "", apexes=corrected(read(apexes))
-            )
-        name = choose_tier(tier, names, path)
-        own = corrected(read(apex_partner(name, names)))
-        return replace(examples, tier=name, participant=file.participant(name), apexes=own)
-
-    is_table = file is not None and not isinstance(file, Document)
     names = file.tier_names if isinstance(file, Document) else []
-    pattern = training_tier if names and isinstance(training_tier, str) and training_tier not in names else ""
-    partners = str(reviewed_tier or "")
-    found = training_tiers(pattern, partners, names) if is_pattern(pattern) else []
-    tiers = tuple(examples_on(tier, reviewed_partner(tier, pattern, partners, names)) for tier in found)
-    tiers, pattern = (tiers, pattern) if found else ((examples_on(training_tier, reviewed_tier),), "")
+    pattern, pairs = _tiers_to_read(training_tier, reviewed_tier, names)
+    tiers = tuple(_examples_on(file, tier, reviewed, apexes, settings) for tier, reviewed in pairs)
     examples = max(tiers, key=lambda each: len(each.strokes))
     if isinstance(training_tier, str) and settings.learn_from and not settings.learn_from_tier:
         settings = replace(settings, learn_from_tier=training_tier)
 
+    linked = None
+    if file:
+        fit = _fit_with(settings, progress)
+        media, linked = locate_media(
+            file, examples.strokes, fit, video=media.video, keypoints=media.keypoints, cameras=cameras
+        )
+    if linked is None:
+        if media.video:
+            check_readable(media.video)
+        linked = find_offset(
+            media.video or media.path, [*examples.kept, *examples.replaced], settings.media_offset
+        )
+    alike = media.keypoints and pattern_of(media.keypoints, path if file else None, media.video)
+    return Inputs(media.video, tiers, settings, linked, names, pattern, media.keypoints, alike)
+
+
+def _open(source: Path | Document, named: Media, settings: Settings) -> tuple[Document | Table | None, Media]:
+    """The source is either a file with annotations or one of the media."""
+    if isinstance(source, Document):
+        return source, named
+    if source == named.keypoints or is_keypoints(source):
+        return None, Media(named.video, named.keypoints or source)
+    if is_annotation_file(source):
+        return read_source(source, settings), named
+    if named.video:
+        raise _no_document(source)
+    return None, Media(source, named.keypoints)
+
+
+def _tiers_to_read(
+    training: GivenTier, reviewed: GivenTier, names: list[str]
+) -> tuple[str, list[tuple[GivenTier, GivenTier]]]:
+    """The pattern, if it was one that found them, and each training tier with its reviewed tier."""
+    if names and isinstance(training, str) and training not in names and is_pattern(training):
+        partners = str(reviewed or "")
+        if found := training_tiers(training, partners, names):
+            return training, [(tier, reviewed_partner(tier, training, partners, names)) for tier in found]
+    return "", [(training, reviewed)]
+
+
+def _examples_on(
+    file: Document | Table | None,
+    tier: GivenTier,
+    reviewed: GivenTier,
+    apexes: Path | None,
+    settings: Settings,
+) -> Examples:
+    def read(given: GivenTier) -> list[Span]:
+        if isinstance(given, Path):
+            return read_tier(given, settings)
+        return file.annotations(given) if file and given else []
+
+    annotations = file.annotations("") if isinstance(file, Table) and not tier else read(tier)
+    examples = read_examples(annotations, read(reviewed), settings.stroke_labels)
+    name = tier if isinstance(tier, str) else ""
+    if not (isinstance(file, Document) and name):
+        return replace(examples, tier=name, apexes=corrected(read(apexes)))
+    name = choose_tier(name, file.tier_names, file.path)
+    own_apexes = corrected(read(apex_partner(name, file.tier_names)))
+    return replace(examples, tier=name, participant=file.participant(name), apexes=own_apexes)
+
+
+def _fit_with(settings: Settings, progress: Progress) -> VideoScorer:
     def fit(candidate: Path, strokes: Sequence[Span], offset_ms: int) -> float:
         offset_ms = offset_ms if settings.media_offset is None else settings.media_offset
         step = f"Trying the examples on {candidate.name}"
@@ -133,19 +164,7 @@ def load_inputs(
             lambda share, _: progress(0, f"{step}: {share:.0%}"),
         )
 
-    media, linked = Media(video, keypoints), None
-    if file:
-        media, linked = locate_media(
-            file, examples.strokes, fit, video=video, keypoints=keypoints, cameras=cameras
-        )
-    if linked is None:
-        if media.video:
-            check_readable(media.video)
-        linked = find_offset(
-            media.video or media.path, [*examples.kept, *examples.replaced], settings.media_offset
-        )
-    alike = media.keypoints and pattern_of(media.keypoints, path if file else None, media.video)
-    return Inputs(media.video, tiers, settings, linked, names, pattern, media.keypoints, alike)
+    return fit
 
 
 def _no_document(path: Path) -> StrokesError:

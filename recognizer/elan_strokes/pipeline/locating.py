@@ -9,7 +9,7 @@ from elan_strokes.documents.eaf import Document
 from elan_strokes.documents.keypoint_names import ITS_NAME, keypoints_like
 from elan_strokes.documents.media import Media, MediaLink, fold_name
 from elan_strokes.documents.tables import Table
-from elan_strokes.documents.videos import Fit, choose_video, chosen_links, named_video
+from elan_strokes.documents.videos import VideoScorer, choose_video, chosen_links, named_video
 from elan_strokes.keypoints.formats import is_keypoints
 from elan_strokes.keypoints.openpose import first_frame
 from elan_strokes.pipeline.recording import Recording
@@ -18,7 +18,7 @@ from elan_strokes.pipeline.recording import Recording
 def locate_media(
     file: Document | Table,
     strokes: Sequence[Span],
-    fit: Fit | None,
+    fit: VideoScorer | None,
     *,
     video: Path | None = None,
     keypoints: Path | None = None,
