@@ -10,9 +10,9 @@ from lxml import etree
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.core.timeline import Span, Tier
-from elan_strokes.documents.eaf import NOT_XML
 from elan_strokes.documents.reading import read_bytes
 from elan_strokes.documents.tables import Table
+from elan_strokes.documents.xml_text import NOT_XML
 
 _LATEST_MS = 1 << 40
 _MEND = "choose a tier of the open document instead of a file"

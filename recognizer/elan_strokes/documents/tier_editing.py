@@ -10,10 +10,10 @@ from lxml.etree import _Element as Element
 from elan_strokes.annotations.marks import is_marked, unmark
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span
-from elan_strokes.documents.eaf import NOT_XML, Document
+from elan_strokes.documents.eaf import Document
+from elan_strokes.documents.eaf_elements import EDGES, fresh_ids
 from elan_strokes.documents.hidden_marks import hide_marks
-
-_EDGES = ("TIME_SLOT_REF1", "TIME_SLOT_REF2")
+from elan_strokes.documents.xml_text import NOT_XML
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,12 +72,12 @@ class TierEditor:
         """Those that share a boundary with it move along."""
         moved = {
             annotation.element.get(edge): time
-            for edge, time in zip(_EDGES, (span.start, span.end), strict=True)
+            for edge, time in zip(EDGES, (span.start, span.end), strict=True)
         }
         return all(
             span.start
-            <= moved.get(each.get(_EDGES[0]), now.start)
-            < moved.get(each.get(_EDGES[1]), now.end)
+            <= moved.get(each.get(EDGES[0]), now.start)
+            < moved.get(each.get(EDGES[1]), now.end)
             <= span.end
             for each, now in annotation.inner
         )
@@ -86,10 +86,8 @@ class TierEditor:
         self, removed: Iterable[Annotation], placed: Sequence[tuple[Annotation | None, Span]]
     ) -> None:
         """Give annotations their new times and labels. None stands for a new annotation."""
-        document, times = (
-            self._document,
-            dict(self._document.aligned(self.name)),
-        )
+        document = self._document
+        times = dict(document.aligned(self.name))
         for annotation in removed:
             del times[annotation.element]
             self._tier.remove(_wrapper(annotation.element))
@@ -97,10 +95,10 @@ class TierEditor:
         shared = {
             (self.parent_of(span), time): element.get(edge, "")
             for element, span in ([*times.items(), *self._parents] if self.is_subdivision else [])
-            for edge, time in zip(_EDGES, (span.start, span.end), strict=True)
+            for edge, time in zip(EDGES, (span.start, span.end), strict=True)
         }
-        slot_ids, new_slots, marks = document.fresh_ids("ts"), {}, {}
-        annotation_ids = document.fresh_ids("a")
+        slot_ids, new_slots, marks = fresh_ids(document.root, "ts"), {}, {}
+        annotation_ids = fresh_ids(document.root, "a")
         for old, span in placed:
             if old:
                 element = old.element
@@ -110,17 +108,17 @@ class TierEditor:
             if not element.get("ANNOTATION_ID"):
                 element.set("ANNOTATION_ID", next(annotation_ids))
             before = (old.span.start, old.span.end) if old else (None, None)
-            for edge, time, was in zip(_EDGES, (span.start, span.end), before, strict=True):
+            for edge, time, was in zip(EDGES, (span.start, span.end), before, strict=True):
                 if time == was:
                     continue
                 slot = shared.get((self.parent_of(span), time))
                 if slot is None:
                     new_slots[slot := next(slot_ids)] = time
-                    shared.update({(self.parent_of(span), time): slot} if self.is_subdivision else {})
-                for each in (
-                    each for each, _ in (old.inner if old else ()) if each.get(edge) == element.get(edge)
-                ):
-                    each.set(edge, slot)
+                    if self.is_subdivision:
+                        shared[self.parent_of(span), time] = slot
+                for dependent, _ in old.inner if old else ():
+                    if dependent.get(edge) == element.get(edge):
+                        dependent.set(edge, slot)
                 element.set(edge, slot)
             self._label(element, span.label if is_marked(span.label) else unmark(span.label))
             times[element], marks[element.get("ANNOTATION_ID", "")] = span, span
