@@ -85,7 +85,8 @@ def test_an_empty_tier_is_filled_only_if_something_ties_it_to_a_person(video, tm
     assert not [
         name for name in Document.read(Path("untied/a.eaf")).tier_names if name.startswith("B LH strokes-")
     ]
-    run(*batch, "tied", "--people", "Ann, Bo", "--tier-owners", "A RH*=Ann right; B LH*=bo left")
+    output = run(*batch, "tied", "--people", "Ann, Bo", "--tier-owners", "A RH*=Ann right; B LH*=bo left")
+    assert "No examples in" not in output
     names = [row["result_tier"] for row in rows_of(Path("tied/files.csv"))]
     assert names == ["A RH strokes-Ann-right", "B LH strokes-Bo-left"]
     assert_follows(Document.read(Path("tied/a.eaf")).annotations(names[1]), 2, "left")

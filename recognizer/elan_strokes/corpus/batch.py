@@ -118,7 +118,7 @@ def _store(
         result = DocumentResult([TierResult(problem=result.cause)], [], None)
     tiers = result.tiers
     report.warnings += [(name, tier.warnings) for tier in tiers if tier.warnings]
-    if any(tier.examples == 0 for tier in tiers):
+    if {tier.examples for tier in tiers} - {None} == {0}:
         report.without_examples.append(name)
     complete = not any(tier.problem for tier in tiers)
     try:
