@@ -131,3 +131,8 @@ def test_people_as_users_type_them():
     ):
         with pytest.raises(StrokesError, match=next(iter(values))):
             Settings.from_text(values)
+
+
+def test_examples_that_are_said_to_be_the_other_hands_get_a_warning(video):
+    assert "said to be of the left hand" in found(video, RIGHT, tier_owners=("*=1 left",)).warnings[0]
+    assert not found(video, RIGHT, tier_owners=("*=1 left",), mirrored="yes").warnings

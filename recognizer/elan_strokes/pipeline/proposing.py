@@ -22,7 +22,7 @@ from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.methods_section import methods_paragraph
 from elan_strokes.pipeline.placing import in_free_time, other_phases, to_review, with_types
 from elan_strokes.pipeline.recording import Recording
-from elan_strokes.signals.subject import Subject
+from elan_strokes.signals.subject import Subject, choose_hand
 from elan_strokes.tracking.tracks import STEP_MS
 
 _NO_ROOM_MS = 200
@@ -75,6 +75,8 @@ def propose(
     person, view = tracks.people[subject.person - 1], method.view(recording, subject)
     shown, lost = view.shown(examples.strokes), subtract(recording.seen, view.seen)
     warnings = summary.on_unseen(recording, len(examples.strokes) - len(shown) if view.seen else 0)
+    if method.follows_subject:
+        warnings += summary.on_other_hand(subject, choose_hand(person, recording.samples(shown)))
     learners = Learners(recording, examples, method)
     learner, training = learners.of(subject)
     prediction, trial = learners.learn_and_test(subject, estimate=estimate)

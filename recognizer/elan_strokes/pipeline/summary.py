@@ -44,6 +44,16 @@ def on_subject(subject: Subject, method: Method, has_examples: bool, *, in_colou
     return sentence
 
 
+def on_other_hand(subject: Subject, in_examples: str) -> list[str]:
+    """A tier's name or `tier_owners` outweighs the motion, so a mistake there would pass unseen."""
+    if {subject.hand, in_examples} != {"left", "right"}:
+        return []
+    return [
+        f"The examples are said to be of the {subject.hand} hand, but the {in_examples} hand moves in them: "
+        "check mirrored, swap_hands and tier_owners."
+    ]
+
+
 def on_learning(prediction: Prediction) -> str:
     general = f"what {unit_in_words(prediction)} look like in general"
     if not prediction.examples:
