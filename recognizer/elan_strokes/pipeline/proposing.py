@@ -110,8 +110,8 @@ def propose(
     ]
     most = settings.review_next if method.follows_subject else 0
     stretches = to_review(view, prediction, examples.strokes, found, settled, most)
-    if most != 0 and view.seen:
-        stretches = sorted([*stretches, *subtract(lost, [*settled, *examples.kept])])
+    unseen = subtract(lost, [*settled, *examples.kept]) if most != 0 and view.seen else []
+    stretches = sorted([*stretches, *unseen]) if unseen else stretches
     if stretches:
         tiers.append(
             Tier(
@@ -131,7 +131,7 @@ def propose(
         ),
         summary.on_offset(recording),
         summary.on_subject(subject, method, bool(shown), in_colour=person.in_colour),
-        *summary.on_lost(recording, lost if view.seen else [], offered=most != 0),
+        *summary.on_lost(recording, lost if view.seen else [], offered=bool(unseen)),
         summary.on_learning(prediction),
         summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(unchecked) < _NO_ROOM_MS),
         summary.on_quality(trial.quality, recording, examples),
