@@ -10,6 +10,7 @@ from elan_strokes.cli.options import (
     keypoints_pattern,
     progress_bar,
     setting_options,
+    video_pattern,
     worker_options,
 )
 from elan_strokes.core.errors import StrokesError
@@ -31,7 +32,7 @@ from elan_strokes.core.timeline import clock
     default="",
     help="The tier that marks stretches checked in full. A * stands for the same text as in --training-tier.",
 )
-@click.option("--video", metavar="PATTERN", default="", help="Which linked video to take, as in '*_front*'.")
+@video_pattern
 @keypoints_pattern
 @click.option("-o", "--output", metavar="OUT", type=PATH, required=True, help="The folder for the results.")
 @into_option

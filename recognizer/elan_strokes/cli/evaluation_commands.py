@@ -1,3 +1,5 @@
+"""The command that measures agreement."""
+
 from pathlib import Path
 
 import click
@@ -17,7 +19,12 @@ from elan_strokes.core.settings import Settings
     help="How many blocks of time to hold out in turn.",
 )
 @click.option("--compare", metavar="NAME", help="Score this tier instead of running the method.")
-@click.option("--compare-file", metavar="FILE", type=PATH, help="Where that tier is, if not in FILE.")
+@click.option(
+    "--compare-file",
+    metavar="FILE",
+    type=PATH,
+    help="Where that tier is, if it is in another file or folder.",
+)
 @click.option(
     "--disagreements",
     metavar="OUT",

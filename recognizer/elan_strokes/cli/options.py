@@ -95,7 +95,7 @@ def input_options(command: Command) -> Command:
             "--video",
             metavar="FILE",
             type=PATH,
-            help="The video, if FILE links none, or several, or another.",
+            help="The video, if the document links none, or several, or another.",
         ),
         click.option(
             "--keypoints",
@@ -111,6 +111,10 @@ def input_options(command: Command) -> Command:
     return decorated
 
 
+overwrite_option = click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
+video_pattern = click.option(
+    "--video", metavar="PATTERN", default="", help="Which linked video to take, as in '*_front*'."
+)
 keypoints_pattern = click.option(
     "--keypoints",
     metavar="PATTERN",

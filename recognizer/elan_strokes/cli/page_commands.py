@@ -11,6 +11,7 @@ from elan_strokes.cli.options import (
     Given,
     echo_run,
     input_options,
+    overwrite_option,
     progress_bar,
     setting_options,
 )
@@ -30,8 +31,7 @@ def page_options(command: Command) -> Command:
         type=PATH,
         help="The page to write.  [default: named after FILE, in the current folder]",
     )
-    overwrite = click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
-    return output(overwrite(command))
+    return output(overwrite_option(command))
 
 
 def page_path(output: Path | None, source: Path, kind: str, overwrite: bool) -> Path:

@@ -4,7 +4,15 @@ from pathlib import Path
 
 import click
 
-from elan_strokes.cli.options import PATH, Given, input_options, into_option, progress_bar, setting_options
+from elan_strokes.cli.options import (
+    PATH,
+    Given,
+    input_options,
+    into_option,
+    overwrite_option,
+    progress_bar,
+    setting_options,
+)
 from elan_strokes.core.settings import DECLARATIONS, Settings
 from elan_strokes.elan.panels import REVIEW
 
@@ -23,7 +31,7 @@ from elan_strokes.elan.panels import REVIEW
 )
 @into_option
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")
-@click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
+@overwrite_option
 @setting_options(*(name for name in DECLARATIONS if name not in REVIEW.without))
 def review(
     given: Given,
@@ -35,8 +43,8 @@ def review(
 ) -> None:
     """Accept, mend or reject proposals in a page that learns from each decision.
 
-    FILE is an ELAN document or just a video. No examples are needed. Each decision is saved at once, so after
-    Ctrl+C the same command goes on where you stopped.
+    FILE is an ELAN document or just a video or keypoints. No examples are needed. Each decision is saved at
+    once, so after Ctrl+C the same command goes on where you stopped.
 
     \b
       elan-strokes review talk.eaf --training-tier strokes -o talk-reviewed.eaf

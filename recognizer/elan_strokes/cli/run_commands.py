@@ -10,6 +10,7 @@ from elan_strokes.cli.options import (
     echo_run,
     input_options,
     into_option,
+    overwrite_option,
     progress_bar,
     setting_options,
 )
@@ -40,7 +41,7 @@ from elan_strokes.core.settings import Settings
     type=PATH,
     help="Also write where the followed person's hands are, in a form that --keypoints reads.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace outputs that exist.")
+@overwrite_option
 @setting_options()
 def detect(
     given: Given,

@@ -1,8 +1,18 @@
+"""The command that turns finished documents into one table."""
+
 from pathlib import Path
 
 import click
 
-from elan_strokes.cli.options import PATH, keypoints_pattern, progress_bar, setting_options, worker_options
+from elan_strokes.cli.options import (
+    PATH,
+    keypoints_pattern,
+    overwrite_option,
+    progress_bar,
+    setting_options,
+    video_pattern,
+    worker_options,
+)
 from elan_strokes.core.settings import Settings
 
 _SETTINGS = (
@@ -39,7 +49,7 @@ _SETTINGS = (
 @click.option(
     "--apexes", metavar="PATTERN", default="", help="Your own tier of apexes.  [default: the tier TIER-apex]"
 )
-@click.option("--video", metavar="PATTERN", default="", help="Which linked video to take, as in '*_front*'.")
+@video_pattern
 @keypoints_pattern
 @click.option(
     "-o",
@@ -51,7 +61,7 @@ _SETTINGS = (
     required=True,
     help="The table, as .csv or .xlsx. Repeatable.",
 )
-@click.option("--overwrite", is_flag=True, help="Replace an output that exists.")
+@overwrite_option
 @worker_options
 @setting_options(*_SETTINGS)
 def table(
