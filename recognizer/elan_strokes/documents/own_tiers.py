@@ -37,21 +37,9 @@ def fill(tier: TierEditor, result: Sequence[Span], given: Container[Span] = ()) 
     proposal's mark fits no vocabulary, so a tier with constraints takes only finished strokes.
     """
     wanted = [span for span in result if tier.is_free or not is_marked(span.label)]
-    present = tier.annotations()
-    meant = set(without_gaps([each.span for each in present], ())) if present else set()
-    blanks = {
-        each
-        for each in present
-        if not each.span.label.strip()
-        and not each.dependents
-        and (tier.is_subdivision or each.span not in meant)
-    }
-    fixed = [each for each in present if each not in blanks]
+    fixed, blanks = _fixed_and_blank(tier)
     mutable = {each.span: each for each in fixed if is_marked(each.span.label) or _bare(each.span) in given}
-    unchanged = {_bare(each.span): each for each in fixed if not is_marked(each.span.label)}
-    final = {unchanged[_bare(s)]: s for s in wanted if _bare(s) in unchanged and not is_marked(s.label)}
-    placed = set(final.values())
-    fresh = [span for span in wanted if span not in placed]
+    final, fresh = _present_and_fresh(fixed, wanted)
     partners = {
         new: mutable[old] for old, new in pair_up([s for s, e in mutable.items() if e not in final], fresh)
     }
@@ -64,35 +52,65 @@ def fill(tier: TierEditor, result: Sequence[Span], given: Container[Span] = ()) 
             left_out[why].append(span)
         else:
             changes[span] = replace(span, label=label or "")
-    paired = set(partners.values())
-    gone = {each for each in mutable.values() if each not in final and each not in paired}
+    gone = set(mutable.values()).difference(final, partners.values())
     for each in [each for each in gone if each.dependents]:
         left_out["other annotations depend on what was to be removed"].append(each.span)
         gone.remove(each)
     # An annotation that cannot move stays in the way of others, which then cannot move either.
     while True:
-        moving = {partners[span] for span in changes if span in partners}
-        staying = Cover(each.span for each in fixed if each not in moving and each not in gone)
-        if not (blocked := [span for span in changes if staying.overlap(span)]):
+        leaving = gone | {partners[span] for span in changes if span in partners}
+        staying = [each.span for each in fixed if each not in leaving]
+        if not (blocked := list(filter(Cover(staying).overlap, changes))):
             break
         left_out[_OVERLAP] += blocked
         changes = {span: new for span, new in changes.items() if span not in blocked}
 
-    touched = Cover([*changes, *(each.span for each in (*moving, *gone))])
-    region = [span for span in tier.parents if touched.overlap(span)] if tier.is_subdivision else []
-    affected = Cover(region) if tier.is_subdivision else touched
-    recut = [each for each in blanks if affected.overlap(each.span)]
-    taken = [*changes, *(each.span for each in fixed if each not in moving and each not in gone)]
-    fillers = subtract(region or union(each.span for each in recut), taken)
+    touched = Cover([*changes, *(each.span for each in leaving)])
+    recut, fillers = _refill(tier, blanks, touched, [*changes, *staying])
     tier.rewrite(
         removed=[*gone, *recut],
         placed=[
             *((each, span) for each, span in final.items() if span != each.span and each.span in mutable),
             *((partners.get(span), new) for span, new in changes.items()),
-            *((None, replace(span, label="")) for span in fillers),
+            *((None, span) for span in fillers),
         ],
     )
     return Filling(len(changes), dict(left_out), len(wanted) == len(result) and not left_out)
+
+
+def _fixed_and_blank(tier: TierEditor) -> tuple[list[Annotation], set[Annotation]]:
+    """A blank annotation only fills the time between the others."""
+    present = tier.annotations()
+    meant = set(without_gaps([each.span for each in present], ())) if present else set()
+    blanks = {
+        each
+        for each in present
+        if not each.span.label.strip()
+        and not each.dependents
+        and (tier.is_subdivision or each.span not in meant)
+    }
+    return [each for each in present if each not in blanks], blanks
+
+
+def _present_and_fresh(
+    fixed: Sequence[Annotation], wanted: Sequence[Span]
+) -> tuple[dict[Annotation, Span], list[Span]]:
+    """The finished strokes that the tier has already, by their annotations, and all that it lacks."""
+    unchanged = {_bare(each.span): each for each in fixed if not is_marked(each.span.label)}
+    final = {unchanged[_bare(s)]: s for s in wanted if _bare(s) in unchanged and not is_marked(s.label)}
+    placed = set(final.values())
+    return final, [span for span in wanted if span not in placed]
+
+
+def _refill(
+    tier: TierEditor, blanks: set[Annotation], touched: Cover, taken: Sequence[Span]
+) -> tuple[list[Annotation], list[Span]]:
+    """The blank annotations that a change cuts, and those that replace them around the `taken` time."""
+    region = [span for span in tier.parents if touched.overlap(span)] if tier.is_subdivision else []
+    affected = Cover(region) if tier.is_subdivision else touched
+    recut = [each for each in blanks if affected.overlap(each.span)]
+    fillers = subtract(region or union(each.span for each in recut), taken)
+    return recut, [replace(span, label="") for span in fillers]
 
 
 def _bare(span: Span) -> Span:

@@ -72,16 +72,8 @@ def evaluate(
     def beside(given: AnyPath, path: Path) -> Path:
         return Path(given, path.relative_to(source)) if pooled else Path(given)
 
-    if pooled and (video or (compare_file and not Path(compare_file).is_dir())):
-        raise StrokesError(
-            f"{source} is a folder: omit --video, and give any --compare-file as a folder too."
-        )
-    if pooled and keypoints and ITS_NAME not in str(keypoints):
-        raise StrokesError(f"{source} is a folder: put a * for each document's name in --keypoints.")
-    if pooled and disagreements and Path(disagreements).resolve().is_relative_to(source.resolve()):
-        raise StrokesError(
-            f"Copies within {source} would be counted again: put the disagreements outside it."
-        )
+    if pooled:
+        _check_for_folder(source, video, keypoints, compare_file, disagreements)
     outputs = {path: beside(disagreements, path) for path in paths} if disagreements else {}
     _check_outputs(list(outputs.values()), pooled, overwrite)
 
@@ -124,6 +116,29 @@ def evaluate(
             f"No document in {source} has a tier like '{wanted.reference}': "
             f"fit --training-tier to some of {listed(seen, 30)}."
         )
+    return _agreement(comparisons, skipped)
+
+
+def _check_for_folder(
+    source: Path,
+    video: AnyPath | None,
+    keypoints: AnyPath | None,
+    compare_file: AnyPath | None,
+    disagreements: AnyPath | None,
+) -> None:
+    if video or (compare_file and not Path(compare_file).is_dir()):
+        raise StrokesError(
+            f"{source} is a folder: omit --video, and give any --compare-file as a folder too."
+        )
+    if keypoints and ITS_NAME not in str(keypoints):
+        raise StrokesError(f"{source} is a folder: put a * for each document's name in --keypoints.")
+    if disagreements and Path(disagreements).resolve().is_relative_to(source.resolve()):
+        raise StrokesError(
+            f"Copies within {source} would be counted again: put the disagreements outside it."
+        )
+
+
+def _agreement(comparisons: dict[str, Comparison], skipped: list[str]) -> Agreement:
     if not comparisons:
         raise StrokesError(f"Nothing could be scored. {skipped[0]}")
     agreement = Agreement(comparisons, tuple(skipped))
