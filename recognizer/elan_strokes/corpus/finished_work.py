@@ -46,15 +46,15 @@ class DocumentQuery:
 
 
 @dataclass(frozen=True)
-class Rows:
+class DocumentRows:
     rows: list[dict[str, Cell]] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
 
 
-def rows_of(request: DocumentQuery, progress: Progress = silent) -> Rows:
+def rows_of(request: DocumentQuery, progress: Progress = silent) -> DocumentRows:
     """One tier's failure stops no other."""
-    document, query, found = Document.read(request.source), request.query, Rows()
+    document, query, found = Document.read(request.source), request.query, DocumentRows()
     tiers = training_tiers(query.tier, query.reviewed_tier, document.tier_names)
     if not tiers:
         found.warnings.append(f"It has no tier like '{query.tier}', so it gave no rows.")
@@ -77,7 +77,7 @@ def rows_of(request: DocumentQuery, progress: Progress = silent) -> Rows:
 class _RowMaker:
     document: Document
     query: Query
-    found: Rows
+    found: DocumentRows
     progress: Progress
     recordings: dict[tuple[Path, int], Recording] = field(default_factory=dict)
 
@@ -122,10 +122,11 @@ class _RowMaker:
                 "If they are strokes, set stroke_labels."
             )
 
-        ours = apex_partner(tier, names)
-        apexes = (
-            self._partner(tier, query.apexes) if query.apexes else document.annotations(ours) if ours else []
-        )
+        apexes: list[Span] = []
+        if query.apexes:
+            apexes = self._partner(tier, query.apexes)
+        elif ours := apex_partner(tier, names):
+            apexes = document.annotations(ours)
         own = {span: made[span.start, span.end] for span in whole.strokes if (span.start, span.end) in made}
         confidences = {span.start: confidence_of(span.label) for span in annotations}
         proposals = [Proposal(s, confidences.get(s.start, 0)) for s in whole.strokes if s not in own]

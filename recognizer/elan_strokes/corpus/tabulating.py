@@ -9,7 +9,7 @@ from elan_strokes.core.files import AnyPath, check_writable
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.settings import DEFAULTS, Settings
 from elan_strokes.corpus.cluster import run_jobs
-from elan_strokes.corpus.finished_work import DocumentQuery, Query, Rows, rows_of
+from elan_strokes.corpus.finished_work import DocumentQuery, DocumentRows, Query, rows_of
 from elan_strokes.corpus.workers import Failure
 from elan_strokes.documents.folders import check_pattern, documents_in
 from elan_strokes.documents.related_tiers import apex_headings
@@ -64,7 +64,7 @@ def make_table(
     rows: list[dict[str, Cell]] = []
     for path, name in names.items():
         result = results[DocumentQuery(path, query)]
-        found = Rows(problems=[result.cause]) if isinstance(result, Failure) else result
+        found = DocumentRows(problems=[result.cause]) if isinstance(result, Failure) else result
         rows += ({"document": name, **row} for row in found.rows)
         warnings += [f"{name}: {warning}" for warning in dict.fromkeys(found.warnings)]
         problems += [f"{name}: {problem}" for problem in found.problems]
@@ -102,7 +102,7 @@ def _documents(given: list[Path], problems: list[str]) -> dict[Path, str]:
 
 def _run(
     requests: list[DocumentQuery], workers: int | None, scheduler: str | None, progress: Progress
-) -> Iterator[tuple[DocumentQuery, Rows | Failure]]:
+) -> Iterator[tuple[DocumentQuery, DocumentRows | Failure]]:
     if len(requests) == 1 and not scheduler:
         yield requests[0], rows_of(requests[0], progress)
         return

@@ -6,7 +6,7 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.documents.annotation_files import TABLES
 from elan_strokes.keypoints.openpose import FRAME_FILE, read_openpose
 from elan_strokes.keypoints.point_tables import is_point_table, read_point_table
-from elan_strokes.keypoints.points import Keypoints
+from elan_strokes.keypoints.points import KeypointFile
 from elan_strokes.keypoints.pose_files import read_pose
 
 
@@ -22,7 +22,7 @@ def is_keypoints(path: Path) -> bool:
     )
 
 
-def read_keypoints(path: Path, rows_are_frames: bool = False) -> Keypoints:
+def read_keypoints(path: Path, rows_are_frames: bool = False) -> KeypointFile:
     suffix = path.suffix.lower()
     try:
         if not path.exists():

@@ -9,7 +9,7 @@ import numpy as np
 
 from elan_strokes.core.arrays import Array, length
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.keypoints.points import SIDES, Keypoints, hand_model, where_found
+from elan_strokes.keypoints.points import SIDES, KeypointFile, hand_model, where_found
 from elan_strokes.keypoints.sorting_people import sort_into_people
 
 FRAME_FILE = re.compile(r"(?!\.)(.*?)(\d+)(_keypoints)?\.json", re.IGNORECASE)
@@ -20,7 +20,7 @@ _FIRST_POINTS, _HAND_POINTS = 11, 21
 _TIPS = {name: index for side in SIDES for name, index in hand_model(side).items() if name.endswith("tip")}
 
 
-def read_openpose(path: Path) -> Keypoints:
+def read_openpose(path: Path) -> KeypointFile:
     """From the folder, or from any of a recording's files, which is all that a file dialog can choose."""
     files = _frame_files(path)
     frames, bodies, tips = [], [], []
@@ -38,7 +38,7 @@ def read_openpose(path: Path) -> Keypoints:
     body, fingers = (where_found(each[..., :2], each[..., 2]) for each in (np.array(bodies), np.array(tips)))
     points = np.concatenate([body[:, _OWN_ORDER if _has_a_neck(body) else _COCO_ORDER], fingers], axis=1)
     people = sort_into_people(np.array(frames), points, [*_BODY, *_TIPS], len(files))
-    return Keypoints(np.array(list(files), float), True, people)
+    return KeypointFile(np.array(list(files), float), True, people)
 
 
 def first_frame(path: Path) -> Path:

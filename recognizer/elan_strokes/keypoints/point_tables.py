@@ -17,7 +17,7 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.documents.cells import encoding_of
 from elan_strokes.documents.headings import plain, starts_and_ends, unit_of
 from elan_strokes.documents.time_units import CLOCK, values
-from elan_strokes.keypoints.points import Keypoints, Points, has_hands, our_names, where_found
+from elan_strokes.keypoints.points import KeypointFile, NamedPoints, has_hands, our_names, where_found
 
 _HEAD_BYTES, _HEAD_ROWS = 65_536, 20
 _AXES = "x|y|z|likelihood|visibility|confidence|conf|score|c"
@@ -51,7 +51,7 @@ def is_point_table(path: Path) -> bool:
     return False
 
 
-def read_point_table(path: Path, rows_are_frames: bool) -> Keypoints:
+def read_point_table(path: Path, rows_are_frames: bool) -> KeypointFile:
     """`rows_are_frames` says what to make of a table without times."""
     with _opened(path) as (header, rows):
         clock = next(iter([*header.find(_TIME), *header.find(_FRAME)]), None)
@@ -84,7 +84,7 @@ def read_point_table(path: Path, rows_are_frames: bool) -> Keypoints:
         own = np.flatnonzero(np.array(owners) == owner)
         _check_order(times[own], np.array(lines)[own], path)
         people += _people(header, table, own, np.searchsorted(instants, times[own]), len(instants))
-    return Keypoints(instants * _milliseconds(heading, stamps, instants, path), heading == "frame", people)
+    return KeypointFile(instants * _milliseconds(heading, stamps, instants, path), heading == "frame", people)
 
 
 @contextmanager
@@ -203,8 +203,10 @@ def _check_order(times: Array, lines: Array, path: Path) -> None:
         )
 
 
-def _people(header: _Header, table: dict[int, Array], rows: Array, places: Array, count: int) -> list[Points]:
-    people: dict[str, Points] = defaultdict(dict)
+def _people(
+    header: _Header, table: dict[int, Array], rows: Array, places: Array, count: int
+) -> list[NamedPoints]:
+    people: dict[str, NamedPoints] = defaultdict(dict)
     for (individual, name), columns in header.points.items():
         xy = np.column_stack([table[columns[axis]][rows] for axis in "xy"])
         confidence = table[columns["confidence"]][rows] if "confidence" in columns else np.ones(len(rows))

@@ -33,17 +33,17 @@ _MPII = {
 }
 """DeepLabCut's ready-made model of a human numbers the sides."""
 
-Points = dict[str, Array]
+NamedPoints = dict[str, Array]
 """One person's points by our names, each (time, xy), with NaN where it was not found."""
 
 
 @dataclass(frozen=True)
-class Keypoints:
+class KeypointFile:
     times: Array
     """Rising, from the start of the video."""
     in_frames: bool
     """Whether the times count frames, and not milliseconds."""
-    people: list[Points]
+    people: list[NamedPoints]
     picture_size: tuple[float, float] | None = None
     """In the points' own unit, if the file gives it."""
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.errors import StrokesError
-from elan_strokes.keypoints.points import Keypoints, hand_model, has_hands, our_names, where_found
+from elan_strokes.keypoints.points import KeypointFile, hand_model, has_hands, our_names, where_found
 from elan_strokes.keypoints.sorting_people import sort_into_people
 
 
@@ -39,7 +39,7 @@ class _Reader:
         return self.take(4 * math.prod(shape)).view("<f4").reshape(shape)
 
 
-def read_pose(path: Path) -> Keypoints:
+def read_pose(path: Path) -> KeypointFile:
     try:
         reader = _Reader(path)
         version, width, height, _, components = reader.numbers("f4H")
@@ -54,7 +54,7 @@ def read_pose(path: Path) -> Keypoints:
     except ValueError as error:
         raise StrokesError(f"Cannot use {path.name} as a .pose file ({error}): save it again.") from error
     people = sort_into_people(frames, bodies, list(names), count)
-    return Keypoints(
+    return KeypointFile(
         np.arange(count) * 1000 / rate, False, people, (width, height) if width * height else None
     )
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from elan_strokes.core.arrays import Array, length
-from elan_strokes.keypoints.points import Points
+from elan_strokes.keypoints.points import NamedPoints
 
 _REACH = 1.0
 """In shoulder widths. A body further than this from everybody's place is somebody else."""
@@ -16,7 +16,7 @@ _LEAST_SHARE = 0.2
 """Who is seen for less of the time than this, beside the one seen most, is passing or imagined."""
 
 
-def sort_into_people(frames: Array, bodies: Array, names: Sequence[str], count: int) -> list[Points]:
+def sort_into_people(frames: Array, bodies: Array, names: Sequence[str], count: int) -> list[NamedPoints]:
     """`bodies` is (body, point, xy), and `frames` has the rising index of each one's frame, of `count`."""
     found = np.isfinite(bodies[..., 0])
     frames, bodies, found = (each[found.any(axis=1)] for each in (frames, bodies, found))

@@ -11,7 +11,7 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.progress import Progress, silent
 from elan_strokes.core.timeline import MediaOffset, Span, clock
 from elan_strokes.keypoints.formats import read_keypoints
-from elan_strokes.keypoints.points import Keypoints, Points
+from elan_strokes.keypoints.points import KeypointFile, NamedPoints
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.tracking.keypoint_tracks import tracks_from_keypoints
@@ -73,7 +73,7 @@ class KeypointSource:
         )
 
 
-def _milliseconds(keypoints: Keypoints, path: Path, video: Path | None, rate: float | None) -> Array:
+def _milliseconds(keypoints: KeypointFile, path: Path, video: Path | None, rate: float | None) -> Array:
     times = keypoints.times
     if keypoints.in_frames and rate:
         times = times * 1000 / rate
@@ -91,7 +91,7 @@ def _milliseconds(keypoints: Keypoints, path: Path, video: Path | None, rate: fl
     return times
 
 
-def _placed(keypoints: Keypoints, video: Video | None) -> tuple[list[Points], tuple[float, float]]:
+def _placed(keypoints: KeypointFile, video: Video | None) -> tuple[list[NamedPoints], tuple[float, float]]:
     """The people in square pixels, and the picture's size in stored pixels."""
     places = np.concatenate(
         [np.empty((0, 2)), *(xy for points in keypoints.people for xy in points.values())]
