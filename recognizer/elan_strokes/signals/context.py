@@ -18,7 +18,7 @@ class Context:
     """Serves any reach, in samples each way, from one pyramid of blurred signals."""
 
     def __init__(self, signals: Array) -> None:
-        self._pyramid = [signals]
+        self._pyramid = {0: signals}  # by level, so that two threads may build the same one
 
     def features(self, reach: float, moments: Array) -> Array:
         """(moment, place and signal)."""
@@ -39,7 +39,8 @@ class Context:
 
     def _blurred(self, samples: float) -> Array:
         level = max(0, 1 + round(np.log2(samples / _FIRST_BLUR + 1e-9)))
-        while len(self._pyramid) <= level:
-            last, step = self._pyramid[-1], 2 ** (len(self._pyramid) - 1)
-            self._pyramid.append((ahead(last, -step) + ahead(last, step)) / 4 + last / 2)
+        for below in range(level):
+            if below + 1 not in self._pyramid:
+                last, step = self._pyramid[below], 2**below
+                self._pyramid[below + 1] = (ahead(last, -step) + ahead(last, step)) / 4 + last / 2
         return self._pyramid[level]
