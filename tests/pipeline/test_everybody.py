@@ -6,7 +6,7 @@ import pytest
 from lxml import etree
 
 from documents_for_tests import rows_of, run, write_document
-from elan_strokes import Settings, StrokesError, detect, detect_file
+from elan_strokes import Settings, Span, StrokesError, detect, detect_file
 from elan_strokes.annotations.marks import is_marked
 from elan_strokes.core.timeline import intersect, total
 from elan_strokes.demo.figure import Scene, write_video
@@ -136,3 +136,14 @@ def test_people_as_users_type_them():
 def test_examples_that_are_said_to_be_the_other_hands_get_a_warning(video):
     assert "said to be of the left hand" in found(video, RIGHT, tier_owners=("*=1 left",)).warnings[0]
     assert not found(video, RIGHT, tier_owners=("*=1 left",), mirrored="yes").warnings
+
+
+@pytest.mark.parametrize("person", [None, "all"])
+def test_reviewed_time_counts_with_an_empty_tier_that_is_nobodys(video, tmp_path, person):
+    tiers = {"empty": [], "checked": [Span(0, 30_000)], "still": [Span(0, 30_000, "no strokes")]}
+    path, settings = write_document(tmp_path / "a.eaf", video, tiers), Settings(person=person)
+    with pytest.raises(StrokesError, match="lack the reviewed strokes"):
+        detect_file(path, training_tier="empty", reviewed_tier="checked", settings=settings)
+    detection = detect_file(path, training_tier="empty", reviewed_tier="still", settings=settings)
+    assert all(result.examples.reviewed for result in detection.results)
+    assert not [stroke for stroke in detection.strokes if stroke.start < 30_000]

@@ -40,9 +40,12 @@ def assign(recording: Recording, tiers: Sequence[Examples], method: Method, patt
     owned: list[tuple[Examples, Settings]] = []
     annotated: list[tuple[Examples, Subject]] = []
     unassigned = {}
+    blank = read_examples(())
     for examples in tiers:
         theirs = _owner(recording, examples, settings, alone=len(tiers) == 1)
         if theirs is None:
+            if len(tiers) == 1:  # the reviewed time is then nobody's in particular
+                blank = read_examples((), examples.stretches)
             if examples.tier and (pattern or len(tiers) > 1):
                 unassigned[examples.tier] = (
                     f"The tier '{examples.tier}' has no strokes, and nothing says whose it is: set "
@@ -56,9 +59,7 @@ def assign(recording: Recording, tiers: Sequence[Examples], method: Method, patt
             owned.append((examples, theirs))
         elif examples.kept or examples.tier:
             unassigned[examples.tier] = _not_copied(examples, subject, settings)
-    owned += [
-        (read_examples(()), fresh) for fresh in _uncovered(recording, owned, annotated, settings, len(tiers))
-    ]
+    owned += [(blank, fresh) for fresh in _uncovered(recording, owned, annotated, settings, len(tiers))]
 
     assignments = []
     for examples, theirs in owned:
