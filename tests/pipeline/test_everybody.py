@@ -147,3 +147,13 @@ def test_reviewed_time_counts_with_an_empty_tier_that_is_nobodys(video, tmp_path
     detection = detect_file(path, training_tier="empty", reviewed_tier="still", settings=settings)
     assert all(result.examples.reviewed for result in detection.results)
     assert not [stroke for stroke in detection.strokes if stroke.start < 30_000]
+
+
+def test_a_box_does_not_make_the_examples_somebody_elses(video):
+    box = "0.55,0,0.45,1"
+    detection = found(video, FIRST, person_box=box)
+    assert (detection.subject.person, own_work(detection.tiers[0].spans)) == (2, [])
+    assert "person1, so they were not copied" in detection.warnings[0]
+    tiers = found(video, FIRST, person_box=box, person="all").tiers
+    assert [own_work(tier.spans) for tier in tiers] == [FIRST, []]
+    assert own_work(found(video, FIRST, person_box="0,0,0.45,1").tiers[0].spans) == FIRST

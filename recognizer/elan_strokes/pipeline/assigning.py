@@ -37,6 +37,8 @@ class Plan:
 def assign(recording: Recording, tiers: Sequence[Examples], method: Method, pattern: str = "") -> Plan:
     """With a `pattern` that found the tiers, each result's name begins with its training tier's."""
     settings, people = method.settings, len(recording.tracks.people)
+    if settings.person is None and recording.tracks.boxed is not None:
+        settings = replace(settings, person=recording.tracks.boxed + 1)
     owned: list[tuple[Examples, Settings]] = []
     annotated: list[tuple[Examples, Subject]] = []
     unassigned = {}

@@ -53,11 +53,11 @@ def choose_subject(tracks: Tracks, strokes: Array, settings: Settings) -> Subjec
 
 
 def choose_person(tracks: Tracks, strokes: Array) -> int:
-    """The one in the user's box, or else the one whose motion best goes with the examples.
+    """The one in the user's box if the examples could be theirs, or else whose motion best goes with them.
 
     Without examples it is the first from the left who gestures at least half as much as anybody.
     """
-    if tracks.boxed is not None:
+    if tracks.boxed is not None and (not len(strokes) or could_be_theirs(tracks, strokes, tracks.boxed + 1)):
         return tracks.boxed
     fits = _fits(tracks, strokes)
     return int(np.argmax(fits if len(strokes) else fits >= 0.5 * fits.max()))
