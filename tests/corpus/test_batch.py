@@ -55,6 +55,7 @@ def test_a_corpus_with_bad_files(video):
     output = run(*BATCH, "--reviewed-tier", "* checked", "--workers", "2", status=1)
     assert "3 done, 0 unchanged, 0 edited and kept, 3 failed" in output
     assert "Failed: lost.eaf, tier 'Cy strokes': Cannot find the video" in output
+    assert "detect --video" not in output
 
     files = rows_of(Path("corpus/out/files.csv"))
     assert [(row["document"], row["training_tier"], row["status"], row["examples"]) for row in files] == [

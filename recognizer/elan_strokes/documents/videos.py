@@ -21,14 +21,14 @@ def choose_video(
 ) -> tuple[Path, MediaOffset]:
     """The only linked video, or the one that the annotations clearly fit."""
     if not links:
-        raise StrokesError(f"{source.name} links no video: link one in ELAN, or use detect --video.")
+        raise StrokesError(f"{source.name} links no video: link one in ELAN, under Edit > Linked Files.")
     located = [(link, link.locate()) for link in links]
     names = ", ".join(_to_choose_by(link, path, links) for link, path in located)
     videos = list(dict.fromkeys((path, link.offset_ms) for link, path in located if path))
     if not videos:
         raise StrokesError(
             f"Cannot find the video of {source.name}, {names}: put it beside the document, "
-            "link it again in ELAN, or use detect --video."
+            "or link it again in ELAN."
         )
     if len(videos) == 1 and all(path for _, path in located):
         return videos[0][0], _read_from(source, videos[0][1])
