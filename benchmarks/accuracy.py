@@ -151,15 +151,15 @@ def labels(cases):
 
 def transfer(cases):
     print_header("Found", "Learnt from", "No examples: without / with", "First five: without / with")
-    for case, teacher in permutations((case for case in cases if case.is_video), 2):
-        if case.speaker == teacher.speaker:
-            document = teacher.video.with_suffix(".eaf")
+    for case, source in permutations((case for case in cases if case.is_video), 2):
+        if case.speaker == source.speaker:
+            document = source.video.with_suffix(".eaf")
             both = (
                 unseen(cases, case),
-                unseen(cases, case, learn_from=str(document), learn_from_tier=teacher.tier),
+                unseen(cases, case, learn_from=str(document), learn_from_tier=source.tier),
             )
             kappas = (tuple(p(case, method).kappa for method in both) for p in (no_examples, first))
-            print_row(case.name, teacher.name, *kappas)
+            print_row(case.name, source.name, *kappas)
 
 
 def main():

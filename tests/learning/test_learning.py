@@ -117,7 +117,7 @@ def test_a_prior_is_a_weighted_sum_of_the_context_and_survives_being_stored():
         assert (Prior.from_table(prior.as_table()).coef == prior.coef).all()
 
 
-def test_gaps_count_as_annotated_only_if_few_suspects_were_skipped():
+def test_gaps_count_as_annotated_only_if_few_strokes_of_the_prior_were_skipped():
     prior_strokes = np.array([[start, start + 15] for start in range(30, 1800, 60)])
     opening, scattered = (
         targets(given, 1900).full_gaps(prior_strokes) for given in (prior_strokes[:6], prior_strokes[::3])

@@ -14,7 +14,7 @@ from elan_strokes.learning.learner import Prediction
 from elan_strokes.learning.own_model import OwnModel
 from elan_strokes.learning.parameters import USUAL_LENGTH, Parameters
 from elan_strokes.learning.prior import Prior, by_unit
-from elan_strokes.learning.svm import Given, Hyperparameters, fit_svm
+from elan_strokes.learning.svm import Hyperparameters, Overrides, fit_svm
 from elan_strokes.learning.targets import Targets, of_both_classes, typical_length
 from elan_strokes.learning.units import choose_unit
 from elan_strokes.signals.channels import ALONE, signal, stillness
@@ -32,7 +32,7 @@ _FAINTEST, _FAINT_SHARE = 0.06, 0.25
 """The most that an unlabelled moment weighs, and that all of them do against the examples."""
 _ORDINARY_ODDS = (0.3, 0.75)
 """Kappa is best with the classes about even, so only odds of a stroke beyond these shift the result."""
-_SUSPICION = 0.75
+_BIAS_IN_GAPS = 0.75
 """Log odds for a stroke in a gap. To take a skipped one for none does more harm than to doubt a gap."""
 _MOST_REJECTED_ROWS = 600
 _WIDEST_REACH = 100
@@ -46,7 +46,7 @@ class AdaptiveLearner:
         visible: Mask,
         priors: Sequence[Prior],
         parameters: Parameters,
-        given: Given,
+        given: Overrides,
         sensitivity: float,
     ) -> None:
         self._parameters, self._given, self._sensitivity = parameters, given, sensitivity
@@ -58,7 +58,7 @@ class AdaptiveLearner:
             prior: prior.decision_function(self._context) + np.outer(wrong_hand, (_WRONG_HAND_IN_PRIOR, 0, 0))
             for prior in by_unit(priors, signals[visible]).values()
         }
-        self._suspects: dict[Prior, Array] = {}
+        self._prior_strokes: dict[Prior, Array] = {}
 
     def complete(self, targets: Targets) -> Mask:
         return self._complete(targets, choose_unit(self._logits, targets, self._parameters).prior)
@@ -100,18 +100,18 @@ class AdaptiveLearner:
             **self._given
         )
 
-    def _suspects_of(self, prior: Prior) -> Array:
-        if prior not in self._suspects:
+    def _strokes_of(self, prior: Prior) -> Array:
+        if prior not in self._prior_strokes:
             strokes, _ = decode(
-                self._logits[prior] + (_SUSPICION, 0, 0), prior.design.durations, self._parameters
+                self._logits[prior] + (_BIAS_IN_GAPS, 0, 0), prior.design.durations, self._parameters
             )
-            self._suspects[prior] = whole(strokes)
-        return self._suspects[prior]
+            self._prior_strokes[prior] = whole(strokes)
+        return self._prior_strokes[prior]
 
     def _complete(self, targets: Targets, prior: Prior) -> Mask:
         # If even with nothing skipped no gap would be added, the prior's strokes need not be decoded.
         possible = (targets.full_gaps(targets.strokes[:0]) & ~targets.certain).any()
-        full = targets.full_gaps(self._suspects_of(prior)) if possible else False
+        full = targets.full_gaps(self._strokes_of(prior)) if possible else False
         complete: Mask = (targets.certain | full) & ~targets.ignored
         return complete
 
@@ -175,12 +175,12 @@ class AdaptiveLearner:
 
     def _like_the_rejected(self, prior: Prior, targets: Targets, wanted: Array) -> Array | None:
         """From 0 to 1: how far a moment is like the prior's known mistakes, and unlike its other strokes."""
-        suspected = (self._logits[prior][:, 0] > 0) & ~targets.ignored
-        wrong = (suspected | targets.corrected) & targets.certain
-        if not wrong.any() or not (suspected & ~wrong).any():
+        predicted = (self._logits[prior][:, 0] > 0) & ~targets.ignored
+        wrong = (predicted | targets.corrected) & targets.certain
+        if not wrong.any() or not (predicted & ~wrong).any():
             return None
         reach, c, gamma = self._hyperparameters(prior.design.durations)
-        rows = of_both_classes(suspected | wrong, wrong, _MOST_REJECTED_ROWS)
+        rows = of_both_classes(predicted | wrong, wrong, _MOST_REJECTED_ROWS)
         features, moments = self.features(reach, rows), wanted[::2]
         svm = fit_svm(features, wrong[rows], c * self._parameters.rejection_c, gamma)
         typical = svm.decision_function(features[wrong[rows]]).mean()

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from elan_strokes.core.arrays import Array, Mask, ahead, runs, smooth
 from elan_strokes.learning.learner import Prediction
-from elan_strokes.learning.svm import Given, Hyperparameters, fit_svm
+from elan_strokes.learning.svm import Hyperparameters, Overrides, fit_svm
 from elan_strokes.learning.targets import Targets, of_both_classes
 
 _REACH, _NEIGHBOURS, _C = 10, 7, 5.0
@@ -17,7 +17,7 @@ _MEDIAN_SAMPLES = 5
 
 
 class PaperLearner:
-    def __init__(self, corners: Array, visible: Mask, given: Given, sensitivity: float) -> None:
+    def __init__(self, corners: Array, visible: Mask, given: Overrides, sensitivity: float) -> None:
         reach = given.get("reach", _REACH)
         steps = np.unique(np.linspace(-reach, reach, _NEIGHBOURS).round().astype(int))
         # Each neighbour stands for the frames around it, so that a wide context skips none.

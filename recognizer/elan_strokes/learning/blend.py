@@ -49,8 +49,8 @@ def fit_blend(
             ]
         )
         fits.append(fit_logistic(features, y, sample_weight, expected, spread))
-        misfit = log_loss(features @ fits[-1], y, sample_weight) + penalty(fits[-1], expected, spread)
-        costs.append(misfit + belief.log_odds_against)
+        loss = log_loss(features @ fits[-1], y, sample_weight) + penalty(fits[-1], expected, spread)
+        costs.append(loss + belief.log_odds_against)
     coef = softmax(-np.array(costs)) @ fits
     coef[:2] = coef[:2].clip(min=0)
     return Blend(coef)

@@ -24,7 +24,7 @@ class Hyperparameters(NamedTuple):
     gamma: float
 
 
-Given = Mapping[str, float]
+Overrides = Mapping[str, float]
 """The fields of a `Hyperparameters` that the user has set."""
 
 

@@ -16,7 +16,7 @@ _EDGE_SHARE = 0.07
 """Of the examples' length, and at least a sample. So near to a boundary, a moment counts as one."""
 _FOLDS = 4
 _MOST_SKIPPED, _USUALLY_SKIPPED, _NEIGHBOURS = 3, 1, 4
-"""Suspected strokes in a gap that was annotated in full, and on average in so many gaps on each side."""
+"""The prior's strokes in a gap that was annotated in full, and on average in so many gaps on each side."""
 
 
 @dataclass(frozen=True)
@@ -78,12 +78,12 @@ class Targets:
         result: Mask = means(time, np.column_stack([self.strokes[:, 0] - 3, self.strokes[:, 1]]).clip(0)) > 0
         return result
 
-    def full_gaps(self, suspects: Array) -> Mask:
-        """The gaps that seem annotated in full: in and near them, few suspected strokes were skipped."""
+    def full_gaps(self, prior_strokes: Array) -> Mask:
+        """The gaps that seem annotated in full: in and near them, few of the prior's strokes were skipped."""
         if not len(self.strokes):
             return self.truth
         gaps = np.sort(np.column_stack([np.append(0, self.strokes[:-1, 1]), self.strokes[:, 0]]))
-        passed_over = suspects[means(self.truth | self.certain, suspects) == 0, 0]
+        passed_over = prior_strokes[means(self.truth | self.certain, prior_strokes) == 0, 0]
         skipped = np.diff(np.searchsorted(passed_over, gaps))[:, 0]
         around = (np.arange(len(gaps))[:, None] + (-_NEIGHBOURS, _NEIGHBOURS + 1)).clip(0, len(gaps))
         nearby = means(np.minimum(skipped, _MOST_SKIPPED + 2), around)
