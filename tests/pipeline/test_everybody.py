@@ -157,3 +157,16 @@ def test_a_box_does_not_make_the_examples_somebody_elses(video):
     tiers = found(video, FIRST, person_box=box, person="all").tiers
     assert [own_work(tier.spans) for tier in tiers] == [FIRST, []]
     assert own_work(found(video, FIRST, person_box="0,0,0.45,1").tiers[0].spans) == FIRST
+
+
+def test_the_summary_names_the_tiers_that_the_document_gets(video, tmp_path):
+    path = write_document(tmp_path / "a.eaf", video, {"mine": FIRST, "mine-review-next": []})
+    settings = Settings(apex_tier="yes")
+    detection = detect_file(path, tmp_path / "b.eaf", training_tier="mine", into="mine", settings=settings)
+    names = [tier.name for tier in detection.tiers]
+    assert names == ["mine", "mine-review-next-1", "mine-apex"]
+    assert set(names) < set(Document.read(tmp_path / "b.eaf").tier_names)
+    assert "on the tier mine. Corrections teach the most in the stretches on mine-review-next-1." in " ".join(
+        detection.summary
+    )
+    assert {stroke.tier for stroke in detection.strokes} == {"mine"}

@@ -58,11 +58,11 @@ def review(
 
     files = OutputFiles(given.source, outputs, given.reviewed_tier, into, overwrite=overwrite)
     files.check()
-    names, warnings = " and ".join(path.name for path in outputs), []
+    names, written = " and ".join(path.name for path in outputs), []
     destination = Destination(
         f"Write {names}",
         f"Your work is in {names}. You can close this page.",
-        lambda detection, loaded: warnings.extend(files.write(detection, settings, loaded)),
+        lambda detection, loaded: written.append(files.write(detection, settings, loaded)),
     )
 
     def on_address(address: str) -> None:
@@ -73,10 +73,10 @@ def review(
     with progress_bar() as progress:
         inputs = given.load(settings, progress)
         document = str(given.source.resolve())
-        detection = asyncio.run(running.serve(inputs, destination, on_address, progress, document=document))
-    for sentence in summary(detection):
+        asyncio.run(running.serve(inputs, destination, on_address, progress, document=document))
+    for sentence in summary(written[-1]):
         click.echo(sentence)
-    for warning in warnings:
+    for warning in written[-1].recording.warnings:
         click.echo(f"Warning: {warning}", err=True)
     for path in outputs:
         click.echo(f"Wrote {path}")

@@ -147,7 +147,7 @@ def _add_results(document: Document, job: Job, strokes: list[list[Cell]], inputs
         if recipe.reviewed_tier and tier and not partner:
             like = counterpart(tier, recipe.training_tier, recipe.reviewed_tier)
             warnings.append(f"No tier like '{like}' goes with '{tier}', so no time counted as reviewed.")
-        name, undone = add_tiers(
+        (name, *_), undone = add_tiers(
             document, result.tiers, result.examples, result.subject, recipe.into, inputs.settings
         )
         rows.append(replace(_row(recording, result, [*warnings, *undone]), result_tier=name))

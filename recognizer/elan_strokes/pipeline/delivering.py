@@ -29,8 +29,8 @@ def add_tiers(
     subject: Subject,
     into: str | None,
     settings: Settings,
-) -> tuple[str, list[str]]:
-    """Add one result's tiers. Give the name of the tier that holds it, and what could not be done.
+) -> tuple[list[str], list[str]]:
+    """Add one result's tiers. Give the names that they have in the document, and what could not be done.
 
     `examples` is the training tier as it was read. The new tier is left out only if nothing is lost by that.
     """
@@ -44,14 +44,12 @@ def add_tiers(
         filling = fill(TierEditor(document, target), result.spans, given)
         warnings += filling.warnings(target)
         if filling.complete:
-            for tier in further:
-                document.add_tier(Tier(target + tier.name.removeprefix(result.name), tier.spans))
-            return target, warnings
+            beside = (Tier(target + tier.name.removeprefix(result.name), tier.spans) for tier in further)
+            return [target, *map(document.add_tier, beside)], warnings
         warnings.append(
             f"The tier '{target}' got {filling.written} finished annotations. {result.name} has everything."
         )
-    name, *_ = (document.add_tier(tier) for tier in tiers)
-    return name, warnings
+    return [document.add_tier(tier) for tier in tiers], warnings
 
 
 def _own_tier(

@@ -50,22 +50,25 @@ class OutputFiles:
         if self.into:
             check_into(Document.read(self.source), self.into)
 
-    def write(self, detection: Detection, settings: Settings, loaded: Sequence[Examples] = ()) -> list[str]:
-        """Give the warnings. `loaded` has each result's training tier as read, if it has changed since."""
+    def write(self, detection: Detection, settings: Settings, loaded: Sequence[Examples] = ()) -> Detection:
+        """Give the detection as written: with the tiers' names in the document, and any further warnings.
+
+        `loaded` has each result's training tier as read, if it has changed since.
+        """
         self.check(detection.recording.path)  # somebody may have saved a file of that name in the meantime
-        warnings, names = [], [result.tiers[0].name for result in detection.results]
+        warnings, written = list(detection.recording.warnings), list(detection.results)
         tables = [path for path in self.outputs if path.suffix.lower() == ".csv"]
         for path in (path for path in self.outputs if path not in tables):
             document = _document_for(self.source, self.reviewed_tier, detection)
             for index, result in enumerate(detection.results):
                 examples = loaded[index] if loaded else result.examples
-                names[index], undone = add_tiers(
+                names, undone = add_tiers(
                     document, result.tiers, examples, result.subject, self.into, settings
                 )
+                written[index] = result.renamed(names)
                 warnings += undone
             document.write(path)
-        named = zip(detection.results, names, strict=True)
-        rows = [stroke_row(replace(stroke, tier=name)) for result, name in named for stroke in result.strokes]
+        rows = [stroke_row(stroke) for result in written for stroke in result.strokes]
         for path in tables:
             write_table(path, STROKE_COLUMNS, rows)
         if self.curves:
@@ -73,7 +76,8 @@ class OutputFiles:
         if self.tracks:
             people = sorted({result.subject.person for result in detection.results})
             write_tracks(self.tracks, detection.recording, people)
-        return warnings
+        recording = replace(detection.recording, warnings=tuple(dict.fromkeys(warnings)))
+        return replace(detection, recording=recording, results=tuple(written))
 
 
 def detect_file(
@@ -110,9 +114,7 @@ def detect_file(
         progress=progress,
     )
     files.check(inputs.keypoints)
-    detection = run(inputs, progress)
-    warnings = [*detection.recording.warnings, *files.write(detection, settings)]
-    return replace(detection, recording=replace(detection.recording, warnings=tuple(dict.fromkeys(warnings))))
+    return files.write(run(inputs, progress), settings)
 
 
 def _document_for(source: Path, reviewed_tier: str | None, detection: Detection) -> Document:

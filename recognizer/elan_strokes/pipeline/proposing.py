@@ -1,8 +1,9 @@
 """The third stage: one tier's result. It reads and writes nothing."""
 
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 
 from threadpoolctl import threadpool_limits
 
@@ -46,6 +47,19 @@ class Result:
     proposals: tuple[Proposal, ...]
     """Of strokes and of other phases, in order and without marks."""
     methods: str
+    on_tiers: Callable[[Sequence[Tier]], str] = field(compare=False)
+    """Gives the summary's sentence on where the proposals are."""
+
+    def renamed(self, names: Sequence[str]) -> "Result":
+        """With the names that the tiers got in a document."""
+        tiers = tuple(Tier(name, tier.spans) for name, tier in zip(names, self.tiers, strict=True))
+        before, after = self.on_tiers(self.tiers), self.on_tiers(tiers)
+        return replace(
+            self,
+            tiers=tiers,
+            strokes=tuple(replace(stroke, tier=names[0]) for stroke in self.strokes),
+            summary=tuple(after if sentence == before else sentence for sentence in self.summary),
+        )
 
 
 @contextmanager
@@ -123,6 +137,13 @@ def propose(
         settings = replace(
             settings, context_size=round(used.reach * STEP_MS), svm_c=used.c, svm_gamma=used.gamma
         )
+    on_tiers = partial(
+        summary.on_tiers,
+        strokes=len(proposals),
+        phases=len(phases),
+        all_checked=total(unchecked) < _NO_ROOM_MS,
+        to_review=bool(stretches),
+    )
     sentences = (
         examples.description,
         *(
@@ -133,7 +154,7 @@ def propose(
         summary.on_subject(subject, method, bool(shown), in_colour=person.in_colour),
         *summary.on_lost(recording, lost if view.seen else [], offered=bool(unseen)),
         summary.on_learning(prediction),
-        summary.on_tiers(tiers, len(proposals), len(phases), all_checked=total(unchecked) < _NO_ROOM_MS),
+        on_tiers(tiers),
         summary.on_quality(trial.quality, recording, examples),
     )
     strokes = tuple(list_strokes(examples, proposals, tiers[0].name))
@@ -156,4 +177,5 @@ def propose(
         tuple(warnings),
         tuple(sorted(proposals + phases)),
         methods_paragraph(recording, examples, subject, method, prediction, len(proposals), trial.quality),
+        on_tiers,
     )

@@ -76,12 +76,12 @@ def unit_in_words(prediction: Prediction) -> str:
     return "whole gestures" if prediction.unit == "gestures" else prediction.unit
 
 
-def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int, *, all_checked: bool) -> str:
+def on_tiers(tiers: Sequence[Tier], strokes: int, phases: int, *, all_checked: bool, to_review: bool) -> str:
     more = f" and {counted(phases, 'other annotation')}" if phases else ""
     sentence = f"Proposed {counted(strokes, 'stroke')}{more} on the tier {tiers[0].name}."
     if all_checked:
         return f"All of the video is annotated or reviewed, so {tiers[0].name} holds only your own work."
-    if len(tiers) == 1:
+    if not to_review:
         return sentence
     return f"{sentence} Corrections teach the most in the stretches on {tiers[1].name}."
 
