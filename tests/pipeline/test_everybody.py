@@ -170,3 +170,8 @@ def test_the_summary_names_the_tiers_that_the_document_gets(video, tmp_path):
         detection.summary
     )
     assert {stroke.tier for stroke in detection.strokes} == {"mine"}
+
+
+def test_a_run_with_several_tiers_says_whose_the_curves_are(video, tmp_path):
+    detection = detect_file(video, curves=tmp_path / "c.csv", settings=Settings(person="all", media_offset=0))
+    assert "The curves are those of person1-both alone" in detection.warnings[0]

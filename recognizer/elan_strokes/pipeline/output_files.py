@@ -73,6 +73,11 @@ class OutputFiles:
             write_table(path, STROKE_COLUMNS, rows)
         if self.curves:
             write_atomically(self.curves, curves_csv(detection.curves))
+            if written[1:]:
+                warnings.append(
+                    f"The curves are those of {written[0].tiers[0].name} alone: for another tier's, run "
+                    "again with its person and hand."
+                )
         if self.tracks:
             people = sorted({result.subject.person for result in detection.results})
             write_tracks(self.tracks, detection.recording, people)
