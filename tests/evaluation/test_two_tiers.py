@@ -73,6 +73,12 @@ def test_the_machine_gets_no_credit_for_its_examples_and_no_blame_beyond_the_cod
         assert "Not scored: 1 annotations" in comparison.reference.caveats[0]
 
 
+def test_the_machine_gets_no_credit_for_the_pauses_between_its_examples():
+    coder = [Span(start, start + 400) for start in (0, 2000, 4000, 6000)]
+    machine = [coder[0], coder[1], Span(4200, 4600, "[auto 70%]"), coder[3]]
+    assert compared(coder, machine).reference.region == [Span(2400, 6000)]
+
+
 def test_a_corrected_tier_is_scored_whole_and_not_called_accuracy():
     coder = every(2000, 3)
     corrected = [coder[0], Span(3000, 3600, "stroke [accepted]"), Span(5400, 6000, "stroke [edited]")]
