@@ -175,3 +175,9 @@ def test_the_summary_names_the_tiers_that_the_document_gets(video, tmp_path):
 def test_a_run_with_several_tiers_says_whose_the_curves_are(video, tmp_path):
     detection = detect_file(video, curves=tmp_path / "c.csv", settings=Settings(person="all", media_offset=0))
     assert "The curves are those of person1-both alone" in detection.warnings[0]
+
+
+def test_a_new_tiers_name_has_no_wildcard(video, tmp_path):
+    path = write_document(tmp_path / "a.eaf", video, {"A strokes": FIRST})
+    detection = detect_file(path, training_tier="? strokes", settings=Settings(person="all", review_next=0))
+    assert detection.tiers[1].name == "new strokes-person2-both"

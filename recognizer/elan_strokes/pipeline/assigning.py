@@ -3,6 +3,7 @@
 Examples are copied only onto their own person's and hand's tier. Other tiers merely learn from them.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -83,7 +84,7 @@ def assign(recording: Recording, tiers: Sequence[Examples], method: Method, patt
         if settings.tier_name and (settings.person == "all" or settings.hand == "each"):
             name += f"-{settings.name_of(subject.person)}-{subject.hand}"
         if pattern:
-            name = f"{examples.tier or pattern.replace('*', 'new')}-{name}"
+            name = f"{examples.tier or re.sub(r'[*?]+', 'new', pattern)}-{name}"
         joined = replace(recording, others=(*others, *recording.others))
         assignments.append(
             Assignment(joined, examples, subject, replace(method, settings=replace(theirs, tier_name=name)))
