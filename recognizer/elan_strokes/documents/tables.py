@@ -61,8 +61,8 @@ class Table:
         if name is None:
             names = ", ".join(map(repr, self.tiers))
             raise StrokesError(
-                f"{self.path} holds several tiers: choose one of {names} as --training-tier, "
-                "or save that one alone."
+                f"{self.path} holds several tiers: choose one of {names} with --training-tier "
+                "(for a --compare-file, with --compare), or save that one alone."
             )
         if not self.tiers[name]:
             raise StrokesError(

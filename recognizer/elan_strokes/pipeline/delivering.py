@@ -11,6 +11,7 @@ from elan_strokes.documents.names import choose_tier, is_pattern, matching
 from elan_strokes.documents.own_tiers import fill
 from elan_strokes.documents.owners import stated_owner
 from elan_strokes.documents.tier_editing import TierEditor
+from elan_strokes.pipeline.summary import counted
 from elan_strokes.signals.subject import Subject
 
 
@@ -46,9 +47,8 @@ def add_tiers(
         if filling.complete:
             beside = (Tier(target + tier.name.removeprefix(result.name), tier.spans) for tier in further)
             return [target, *map(document.add_tier, beside)], warnings
-        warnings.append(
-            f"The tier '{target}' got {filling.written} finished annotations. {result.name} has everything."
-        )
+        written = counted(filling.written, "annotation")
+        warnings.append(f"The tier '{target}' got only {written}. {result.name} has everything.")
     return [document.add_tier(tier) for tier in tiers], warnings
 
 
