@@ -73,6 +73,12 @@ def test_the_machine_gets_no_credit_for_its_examples_and_no_blame_beyond_the_cod
         assert "Not scored: 1 annotations" in comparison.reference.caveats[0]
 
 
+def test_the_pauses_between_accepted_proposals_are_no_reference():
+    accepted = [Span(start, start + 400, "[accepted]") for start in (0, 1000, 3000)]
+    reference = read_reference([*accepted, Span(2000, 2400)], [Span(0, 3400)])
+    assert reference.region == [Span(1400, 3000)]
+
+
 def test_the_machine_gets_no_credit_for_the_pauses_between_its_examples():
     coder = [Span(start, start + 400) for start in (0, 2000, 4000, 6000)]
     machine = [coder[0], coder[1], Span(4200, 4600, "[auto 70%]"), coder[3]]

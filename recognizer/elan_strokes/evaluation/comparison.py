@@ -32,6 +32,17 @@ class Reference:
         caveats = [*self.caveats, f"Not scored: the time of {what.format(count)}."]
         return replace(self, region=subtract(self.region, time), caveats=caveats)
 
+    def without_stretches(self, annotations: Sequence[Span], which: str) -> "Reference":
+        """Leave out these annotations, and the pauses between them that hold no stroke of the reference."""
+        strokes = Cover(self.examples.strokes)
+        pauses = [
+            pause
+            for pause in subtract(hull(annotations), annotations)
+            if pause.duration <= 1000 * LONGEST_PAUSE_S and not strokes.overlap(pause)
+        ]
+        rest = self.without(annotations, f"{{}} annotations {which}")
+        return rest.without(pauses, f"{{}} pauses between annotations {which}")
+
 
 @dataclass(frozen=True)
 class Comparison:
@@ -104,8 +115,8 @@ def read_reference(
             "unannotated stroke. If they do, mark what you checked on a reviewed tier"
         )
     reference = Reference(examples, region, [f"Reference: {examples.description}", f"Scored on {where}."], [])
-    reference = reference.without(
-        subtract(ours, examples.kept), "{} annotations of the reference that began as our proposals"
+    reference = reference.without_stretches(
+        subtract(ours, examples.kept), "of the reference that began as our proposals"
     )
     return reference.without(examples.unclear, "{} annotations of the reference whose labels are unclear")
 

@@ -63,7 +63,7 @@ def _without_credit(reference: Reference, ours: Tier) -> Reference:
     own, removed = marks.own, sum(bool(scored.overlap(span)) for span in marks.rejected)
     taken_over = [made for span, made in own.items() if made != "hand" and scored.overlap(span)]
     if not taken_over and not removed:
-        return _without_stretches(reference, list(own), "that the machine was given")
+        return reference.without_stretches(list(own), "that the machine was given")
     how = ", ".join(filter(None, [by_whom(taken_over), f"{removed} removed" if removed else ""]))
     caveat = (
         f"Warning: '{ours.name}' was corrected in the scored time ({how}). These figures are "
@@ -72,19 +72,7 @@ def _without_credit(reference: Reference, ours: Tier) -> Reference:
     times = {(span.start, span.end) for span in reference.examples.kept}
     copies = [span for span, made in own.items() if made == "hand" and (span.start, span.end) in times]
     reference = replace(reference, caveats=[*reference.caveats, caveat])
-    return _without_stretches(reference, copies, "that were copied from the reference")
-
-
-def _without_stretches(reference: Reference, given: Sequence[Span], which: str) -> Reference:
-    """A pause between two given annotations was given too, unless the reference has a stroke in it."""
-    strokes = Cover(reference.examples.strokes)
-    pauses = [
-        pause
-        for pause in subtract(hull(given), given)
-        if pause.duration <= 1000 * LONGEST_PAUSE_S and not strokes.overlap(pause)
-    ]
-    reference = reference.without(given, f"{{}} annotations {which}")
-    return reference.without(pauses, f"{{}} pauses between annotations {which}")
+    return reference.without_stretches(copies, "that were copied from the reference")
 
 
 def _uncoded(
