@@ -22,7 +22,7 @@ from elan_strokes.pipeline.inputs import Inputs
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.preparing import prepare
 from elan_strokes.pipeline.recording import NO_OFFSET
-from elan_strokes.review.decisions import Entry, Work
+from elan_strokes.review.decisions import DecidedSpan, Work
 from elan_strokes.review.fits import Training, learn
 from long_videos import long_video
 from served import reviewing, wait_until_ready
@@ -42,7 +42,7 @@ _STOPWATCH = """() => {
 
 
 def time_learning(recording, strokes):
-    work = Work(tuple(map(Entry, strokes)), (Span(0, strokes[-1].end),))
+    work = Work(tuple(map(DecidedSpan, strokes)), (Span(0, strokes[-1].end),))
     seconds = []
     for _ in range(5):
         start = time.perf_counter(), time.process_time()

@@ -11,7 +11,7 @@ from elan_strokes.core.timeline import Cover, Span, subtract, union
 
 
 @dataclass(frozen=True, order=True)
-class Entry:
+class DecidedSpan:
     """A decided annotation. Two are the same if their times and labels are."""
 
     span: Span
@@ -22,11 +22,11 @@ class Entry:
 
 @dataclass(frozen=True)
 class Change:
-    removed: tuple[Entry, ...] = ()
-    added: tuple[Entry, ...] = ()
+    removed: tuple[DecidedSpan, ...] = ()
+    added: tuple[DecidedSpan, ...] = ()
     reviewed: tuple[Span, ...] = ()
     rejected: tuple[Span, ...] = ()
-    displaced: tuple[Entry, ...] = ()
+    displaced: tuple[DecidedSpan, ...] = ()
     """Made on the page, where ELAN has since put something else."""
     card: Span | None = None
     """The time that the user decided on. None for a change that came from ELAN."""
@@ -38,17 +38,17 @@ class Change:
 class Work:
     """What all changes add up to. Each field is sorted."""
 
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[DecidedSpan, ...] = ()
     reviewed: tuple[Span, ...] = ()
     rejected: tuple[Span, ...] = ()
-    displaced: tuple[Entry, ...] = ()
+    displaced: tuple[DecidedSpan, ...] = ()
 
     @classmethod
     def of(cls, changes: Iterable[Change]) -> "Work":
-        entries: dict[Span, Entry] = {}
+        entries: dict[Span, DecidedSpan] = {}
         reviewed: list[Span] = []
         rejected: list[Span] = []
-        displaced: list[Entry] = []
+        displaced: list[DecidedSpan] = []
         for change in changes:
             for entry in change.removed:
                 entries.pop(entry.span, None)
@@ -91,12 +91,12 @@ def touches(one: Span, other: Span) -> bool:
     return one.start <= other.end and other.start <= one.end
 
 
-def _later_wins(entries: list[Entry]) -> list[Entry]:
+def _later_wins(entries: list[DecidedSpan]) -> list[DecidedSpan]:
     """Undoing can bring back an annotation where ELAN has since put another."""
     ordered = sorted(entries, key=lambda entry: entry.span.start)
     if all(one.span.end <= other.span.start for one, other in pairwise(ordered)):
         return ordered
-    kept: list[Entry] = []
+    kept: list[DecidedSpan] = []
     for entry in reversed(entries):
         if not any(entry.span.overlap(other.span) for other in kept):
             kept.append(entry)
@@ -113,7 +113,7 @@ def made_from(span: Span, was: Span | None, origin: str) -> Made:
 def decide(
     work: Work,
     card: Span,
-    parts: Sequence[Entry],
+    parts: Sequence[DecidedSpan],
     replaces: Sequence[Span],
     offered: Sequence[Proposal],
     typical_ms: int,

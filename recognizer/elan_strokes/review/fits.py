@@ -21,7 +21,7 @@ from elan_strokes.pipeline.other_recordings import as_other
 from elan_strokes.pipeline.proposing import Result, propose
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.review.decisions import Work, touches
-from elan_strokes.review.movement import Movement, reach_of
+from elan_strokes.review.movement import Activity, reach_of
 
 _USUAL_STROKE_MS = 520
 _EVERY_LABEL = ("*", "no label")
@@ -43,7 +43,7 @@ class Fit:
     recording: Recording
     method: Method
     result: Result
-    movement: Movement
+    movement: Activity
     shown: list[Span]
     """The time that is tracked and has pictures."""
     moving: list[Span]
@@ -105,7 +105,7 @@ def learn(
     method = replace(training.method, settings=replace(settings, review_next=0))
     subject = recording.subject_of(examples, method.settings)
     result = propose(recording, examples, subject, method, estimate=estimate, measure=measure)
-    movement = Movement.of(result.curves, settings.hand, examples.strokes)
+    movement = Activity.of(result.curves, settings.hand, examples.strokes)
     damaged = shift(recording.tracks.damaged, -recording.offset.milliseconds)
     shown = subtract(intersect(tracked, [recording.extent]), damaged)
     typical_ms = int(np.median([span.duration for span in examples.strokes] or [_USUAL_STROKE_MS]))

@@ -9,7 +9,7 @@ from typing import Any
 from elan_strokes.annotations.marks import Proposal
 from elan_strokes.core.errors import StrokesError
 from elan_strokes.core.timeline import Span
-from elan_strokes.review.decisions import Change, Entry, Work
+from elan_strokes.review.decisions import Change, DecidedSpan, Work
 from elan_strokes.review.journal import Event, Journal, StaleError
 
 
@@ -123,7 +123,7 @@ class History:
         return Span(row[0] - self._offset, row[1] - self._offset, row[2])
 
     def _stored(self, change: Change) -> Event:
-        def entries(given: Iterable[Entry]) -> list[list[Any]]:
+        def entries(given: Iterable[DecidedSpan]) -> list[list[Any]]:
             return [
                 [
                     *self._rows([each.span])[0],
@@ -143,7 +143,7 @@ class History:
     def _change(self, stored: Event) -> Change:
         removed, added, displaced = (
             tuple(
-                Entry(self._span(row), row[3], None if row[4] is None else row[4] - self._offset)
+                DecidedSpan(self._span(row), row[3], None if row[4] is None else row[4] - self._offset)
                 for row in stored[name]
             )
             for name in ("removed", "added", "displaced")

@@ -10,7 +10,7 @@ from dataclasses import replace
 from elan_strokes.annotations.apexes import by_stroke
 from elan_strokes.annotations.examples import Examples
 from elan_strokes.core.timeline import Cover, Span, subtract
-from elan_strokes.review.decisions import Change, Entry
+from elan_strokes.review.decisions import Change, DecidedSpan
 from elan_strokes.review.history import History
 
 
@@ -37,7 +37,7 @@ def take_in(history: History, examples: Examples) -> Change:
         reversed([*history.received, *history.handed]), key=lambda seen: len(seen ^ tier), default=frozenset()
     )
     ours = set(work.spans)
-    added = [Entry(span, examples.made[span]) for span in sorted(tier - ancestor - ours)]
+    added = [DecidedSpan(span, examples.made[span]) for span in sorted(tier - ancestor - ours)]
     new_time = Cover(entry.span for entry in added)
     deleted = [entry for entry in work.entries if entry.span in ancestor - tier]
     displaced = [entry for entry in work.entries if new_time.overlap(entry.span) and entry not in deleted]

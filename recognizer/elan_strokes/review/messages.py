@@ -9,7 +9,7 @@ from elan_strokes.annotations.apexes import REACH_MS
 from elan_strokes.annotations.marks import Proposal
 from elan_strokes.core.arrays import Array
 from elan_strokes.core.timeline import Span, total
-from elan_strokes.review.decisions import Entry, made_from
+from elan_strokes.review.decisions import DecidedSpan, made_from
 from elan_strokes.review.fits import Fit
 from elan_strokes.review.footage import Footage
 from elan_strokes.review.handover import Destination
@@ -49,7 +49,7 @@ def state(session: Session, tier: TierReview | None, footage: Footage, destinati
             **more,
         }
 
-    def entries(given: tuple[Entry, ...], within: Span | None = None) -> list[Json]:
+    def entries(given: tuple[DecidedSpan, ...], within: Span | None = None) -> list[Json]:
         return [part(e.span, e.made, e.apex) for e in given if within is None or e.span.overlap(within)]
 
     def card(each: Card) -> Json:
@@ -120,13 +120,13 @@ def read_span(given: Any) -> Span:
     return Span(round(float(given["start"])), round(float(given["end"])), str(given.get("label", "")))
 
 
-def read_decision(given: Json) -> tuple[Span, list[Entry], list[Span], list[Proposal]]:
+def read_decision(given: Json) -> tuple[Span, list[DecidedSpan], list[Span], list[Proposal]]:
     """The arguments of `TierReview.decide`."""
 
-    def entry(part: Json) -> Entry:
+    def entry(part: Json) -> DecidedSpan:
         span, was = read_span(part), read_span(part["was"]) if "was" in part else None
         apex = round(part["apex"]) if part.get("apexByHand") else None
-        return Entry(span, made_from(span, was, part["made"]), apex)
+        return DecidedSpan(span, made_from(span, was, part["made"]), apex)
 
     offered = [Proposal(read_span(part), float(part["confidence"])) for part in given["offered"]]
     return (

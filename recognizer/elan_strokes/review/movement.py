@@ -29,11 +29,11 @@ _MARGIN = 0.3
 _SMALLEST_VIEW = 0.35
 """As a share of the picture's height."""
 
-Box = dict[str, float]
+PageBox = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Movement:
+class Activity:
     curves: Curves
     speed: Array
     """At the curves' times, and NaN where it is not known."""
@@ -42,7 +42,7 @@ class Movement:
     """The speed up to which the person rests."""
 
     @classmethod
-    def of(cls, curves: Curves, hand: str, strokes: Sequence[Span]) -> "Movement":
+    def of(cls, curves: Curves, hand: str, strokes: Sequence[Span]) -> "Activity":
         """Unless the user has named a hand, both count: the tracker may take one for the other."""
         speeds = {"right": curves.right_speed, "left": curves.left_speed}
         speed = speeds.get(hand, np.fmax(curves.right_speed, curves.left_speed))
@@ -91,7 +91,7 @@ def reach_of(person: Person) -> Array:
     return np.quantile(points, [0.02, 0.98], axis=0) if len(points) else np.array([[0.0, 0], [1, 1]])
 
 
-def box_around(points: Array, shape: float, narrowest: float = 0) -> Box:
+def box_around(points: Array, shape: float, narrowest: float = 0) -> PageBox:
     """The part of a picture that shows these points with some room. Shapes are width over height."""
     low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
     size = (high - low) * (shape, 1)

@@ -9,7 +9,7 @@ from elan_strokes.annotations.marks import Proposal
 from elan_strokes.core.settings import Settings
 from elan_strokes.core.timeline import Cover, Span, subtract, union
 from elan_strokes.pipeline.methods import Method
-from elan_strokes.review.decisions import Entry, decide, touches
+from elan_strokes.review.decisions import DecidedSpan, decide, touches
 from elan_strokes.review.fits import Fit, Training
 from elan_strokes.review.history import History
 from elan_strokes.review.journal import StaleError
@@ -69,7 +69,7 @@ class TierReview:
         self,
         revision: int,
         card: Span,
-        parts: Sequence[Entry],
+        parts: Sequence[DecidedSpan],
         replaces: Sequence[Span],
         offered: Sequence[Proposal],
     ) -> None:
