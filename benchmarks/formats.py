@@ -24,7 +24,7 @@ from elan_strokes.video.frames import read_frames
 from elan_strokes.video.source import open_video
 from protocols import proposed, run
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
 from video_files import KINDS, Kind, write
 
 NAMES = (

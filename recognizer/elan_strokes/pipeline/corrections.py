@@ -14,14 +14,14 @@ from elan_strokes.core.timeline import Span, read_clock
 from elan_strokes.pipeline.recording import Recording
 from elan_strokes.tracking.sides import mirrored, swapped
 from elan_strokes.tracking.tracks import Tracks
-from elan_strokes.video.region import Picture, Region, parse_region
+from elan_strokes.video.region import Dimensions, Region, parse_region
 
 
 def corrected(recording: Recording, settings: Settings) -> Recording:
     """The recording with these settings' corrections, in place of any that it had."""
     tracks = original = recording.uncorrected or recording.tracks
     if settings.person_box:
-        picture = Picture(*recording.picture_size, pixel_aspect=1, duration_ms=tracks.end_ms)
+        picture = Dimensions(*recording.picture_size, pixel_aspect=1, duration_ms=tracks.end_ms)
         tracks = _boxed(tracks, parse_region(settings.person_box, picture, "person_box"))
     people = list(tracks.people)
     if stretches := swapped_stretches(settings):

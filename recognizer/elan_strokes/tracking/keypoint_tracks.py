@@ -10,14 +10,12 @@ from elan_strokes.core.errors import StrokesError
 from elan_strokes.tracking.tracks import HANDS, SIDES, STEP_MS, Movement, Person, Tracks, to_mask
 
 Keypoints = Mapping[str, Array]
-"""One person's points by name, each (time, xy) with y down, and NaN where it was not found."""
+"""One person's points by name, each (time, xy) with y down, and NaN where it was not found.
+
+Those used are `nose`, and after `right_` or `left_` the person's own `shoulder`, `wrist`, `hand` and tips.
+"""
 
 FINGERTIPS = ("thumb_tip", "index_tip", "middle_tip", "ring_tip", "pinky_tip")
-POINT_NAMES = (
-    "nose",
-    *(f"{side}_{part}" for side in HANDS for part in ("shoulder", "wrist", "hand", *FINGERTIPS)),
-)
-"""The points that are used. Right and left are the person's own."""
 
 _LONGEST_BRIDGE_MS = 400
 """A longer gap could hide a whole stroke, so it is unknown time."""

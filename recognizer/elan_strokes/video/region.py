@@ -33,7 +33,7 @@ class Region:
 
 
 @dataclass(frozen=True)
-class Picture:
+class Dimensions:
     """What a rectangle is read against, where there is no `Video`."""
 
     width: float
@@ -51,7 +51,7 @@ class _Unreadable(Exception):
         super().__init__(reason)
 
 
-def parse_region(text: str, video: Video | Picture, setting: str = "skin_roi") -> Region:
+def parse_region(text: str, video: Video | Dimensions, setting: str = "skin_roi") -> Region:
     """Read a rectangle, or one or two points, in pixels or fractions and with an optional time."""
     place, at, time = " ".join(text.split()).strip("\"'").partition("@")
     try:
@@ -93,7 +93,7 @@ def _clicks(place: str) -> list[tuple[float, float]]:
     return [(x / width, y / height) for x, y, width, height in clicks]
 
 
-def _groups(place: str, video: Video | Picture) -> list[list[str]]:
+def _groups(place: str, video: Video | Dimensions) -> list[list[str]]:
     """The numbers, in the groups that they were written in."""
     place = re.sub(r"(?i)\b(x|y|w|h|width|height) ?[=:] ?|(?<=\d) ?px\b", "", place)
     place = re.sub(r"^(\d+), ?(\d+)[ ,]+(\d+) ?x ?(\d+)$", r"\1,\2,\3,\4", place)
@@ -109,7 +109,7 @@ def _groups(place: str, video: Video | Picture) -> list[list[str]]:
     return [part.split(",") for part in parts]
 
 
-def _part_clicks(place: str, video: Video | Picture) -> str:
+def _part_clicks(place: str, video: Video | Dimensions) -> str:
     """Separate two clicks that were pasted with nothing between them, where that has only one reading."""
     if match := re.fullmatch(r"([01][.,]\d{3},[01][.,]\d{3})" * 2, place):
         return f"{match[1]};{match[2]}"
@@ -123,7 +123,7 @@ def _part_clicks(place: str, video: Video | Picture) -> str:
     return place
 
 
-def _box(groups: list[list[float]], video: Video | Picture) -> Box:
+def _box(groups: list[list[float]], video: Video | Dimensions) -> Box:
     numbers = [number for group in groups for number in group]
     if len(numbers) not in (2, 4):
         raise _Unreadable
@@ -149,7 +149,7 @@ def _are_corners(x: float, y: float, third: float, fourth: float) -> bool:
     raise _Unreadable("may be two corners or a corner and a size: type x,y,width,height with commas only")
 
 
-def _around(points: list[tuple[float, float]], video: Video | Picture) -> Box:
+def _around(points: list[tuple[float, float]], video: Video | Dimensions) -> Box:
     """The rectangle between two corners, or a small square where they do not span one."""
     xs, ys = zip(*points, strict=True)
     _inside((min(xs), min(ys), max(xs) - min(xs), max(ys) - min(ys)), video)
@@ -164,7 +164,7 @@ def _around(points: list[tuple[float, float]], video: Video | Picture) -> Box:
     return x, y, width, height
 
 
-def _inside(box: Box, video: Video | Picture) -> Box:
+def _inside(box: Box, video: Video | Dimensions) -> Box:
     x, y, width, height = box
     rounding = 0.002
     if (
