@@ -23,9 +23,6 @@ MOST_WORKERS = 16
 CHUNKS_FOR_PROCESSES = 12
 """Threads take turns at Python's lock and processes do not, but one takes as long to start as two chunks."""
 
-_MOSTLY_DECODING_PIXELS = 1280 * 720
-"""From here on, two threads seldom wait for that lock, and need 90 MB less than a thread and a process."""
-
 _WORKER_BYTES = 250_000_000  # the libraries, and a chunk's small frames
 _DECODER_BYTES_A_PIXEL = 16  # about ten pictures
 _POLL_SECONDS = 0.1
@@ -101,7 +98,4 @@ def workers_for(video: Video, chunks: int) -> list[type[Worker]]:
     count = min(cores(), MOST_WORKERS, chunks, psutil.virtual_memory().available // 2 // each)
     # A worker of Dask or of multiprocessing.Pool may have no children.
     apart = chunks >= CHUNKS_FOR_PROCESSES and not multiprocessing.current_process().daemon
-    threads = (
-        min(count, 2 if video.width * video.height >= _MOSTLY_DECODING_PIXELS else 1) if apart else count
-    )
-    return [*[Worker] * max(1, threads), *[ProcessWorker] * (count - threads)]
+    return [Worker, *[ProcessWorker if apart else Worker] * (count - 1)]
