@@ -150,3 +150,16 @@ into_option = click.option(
     help="Put the strokes into this tier of your own in the copy, as far as its constraints allow. With a *, "
     "each result goes into the tier that is tied to it.",
 )
+
+
+def outputs_option(explanation: str, *, required: bool = False) -> Callable[[Command], Command]:
+    return click.option(
+        "-o",
+        "--output",
+        "outputs",
+        metavar="OUT.eaf|OUT.csv",
+        type=PATH,
+        multiple=True,
+        required=required,
+        help=explanation,
+    )

@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from elan_strokes.cli.options import (
-    PATH,
     Given,
     input_options,
     into_option,
+    outputs_option,
     overwrite_option,
     progress_bar,
     setting_options,
@@ -19,15 +19,8 @@ from elan_strokes.elan.panels import REVIEW
 
 @click.command(short_help="Correct proposals in a browser page that learns as you go.")
 @input_options
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    metavar="OUT.eaf|OUT.csv",
-    type=PATH,
-    multiple=True,
-    required=True,
-    help="What Finish writes: a copy of the document with the tier, or a table of the strokes.",
+@outputs_option(
+    "What Finish writes: a copy of the document with the tier, or a table of the strokes.", required=True
 )
 @into_option
 @click.option("--no-browser", is_flag=True, help="Only print the page's address.")

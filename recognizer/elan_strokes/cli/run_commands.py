@@ -10,6 +10,7 @@ from elan_strokes.cli.options import (
     echo_run,
     input_options,
     into_option,
+    outputs_option,
     overwrite_option,
     progress_bar,
     setting_options,
@@ -19,14 +20,8 @@ from elan_strokes.core.settings import Settings
 
 @click.command(short_help="Find the strokes in one recording.")
 @input_options
-@click.option(
-    "-o",
-    "--output",
-    "outputs",
-    metavar="OUT.eaf|OUT.csv",
-    type=PATH,
-    multiple=True,
-    help="A copy of the document with the new tiers, or a table of the strokes. Repeat it to get both.",
+@outputs_option(
+    "A copy of the document with the new tiers, or a table of the strokes. Repeat it to get both."
 )
 @into_option
 @click.option(

@@ -227,6 +227,10 @@ class Settings:
             raise StrokesError(f"people is '{', '.join(self.people)}': give each person a name of their own.")
         self.owners()
 
+    @property
+    def several_tiers(self) -> bool:
+        return self.person == "all" or self.hand == "each"
+
     def name_of(self, person: int) -> str:
         return self.people[person - 1] if person <= len(self.people) else f"person{person}"
 

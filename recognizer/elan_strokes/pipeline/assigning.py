@@ -81,7 +81,7 @@ def assign(recording: Recording, tiers: Sequence[Examples], method: Method, patt
             if other is not examples
         ]
         name = replace(method, settings=theirs).settings_for(subject).tier_name
-        if settings.tier_name and (settings.person == "all" or settings.hand == "each"):
+        if settings.tier_name and settings.several_tiers:
             name += f"-{settings.name_of(subject.person)}-{subject.hand}"
         if pattern:
             name = f"{examples.tier or re.sub(r'[*?]+', 'new', pattern)}-{name}"
@@ -105,7 +105,11 @@ def _owner(recording: Recording, examples: Examples, settings: Settings, *, alon
         only_candidate = person or len(tracks.people) == 1
         if only_candidate and stated.hand:
             return replace(settings, person=person, hand=stated.hand)
-        return settings if alone and _is_single(settings) and (only_candidate or not examples.tier) else None
+        return (
+            settings
+            if alone and not settings.several_tiers and (only_candidate or not examples.tier)
+            else None
+        )
     if person and not stated.person and not could_be_theirs(tracks, clues, person):
         person = None
     shown = choose_subject(tracks, clues, replace(settings, person=person, hand="auto"))
@@ -117,10 +121,6 @@ def _owner(recording: Recording, examples: Examples, settings: Settings, *, alon
     elif not hand and not examples.strokes and not alone:
         hand = shown.hand
     return replace(settings, person=person if examples.strokes else shown.person, hand=hand or "auto")
-
-
-def _is_single(settings: Settings) -> bool:
-    return settings.person != "all" and settings.hand != "each"
 
 
 def _is_wanted(subject: Subject, settings: Settings) -> bool:
@@ -136,7 +136,7 @@ def _uncovered(
     tiers: int,
 ) -> list[Settings]:
     """For whoever is asked for and has no training tier."""
-    if _is_single(settings) and (owned or (tiers > 1 and not annotated)):
+    if not settings.several_tiers and (owned or (tiers > 1 and not annotated)):
         return []
     covered = [recording.subject_of(examples, theirs) for examples, theirs in owned]
     people = sorted({subject.person for subject in (*covered, *(whose for _, whose in annotated))})

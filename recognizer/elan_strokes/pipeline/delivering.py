@@ -66,7 +66,7 @@ def _own_tier(
         if owners[n].person in (None, subject.person) and owners[n].hand in (None, subject.hand)
     ]
     # A plain name is the user's own word, unless the tier has work on it and the result none.
-    several = is_pattern(into) or settings.person == "all" or settings.hand == "each"
+    several = is_pattern(into) or settings.several_tiers
     tied = [name for name in possible if examples.tier.startswith(f"{name}-")][:1] or [
         name
         for name in possible

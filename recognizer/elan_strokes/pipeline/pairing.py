@@ -48,7 +48,7 @@ def _missing_strokes(
     if not empty.overlap(recording.extent):
         return []
     plain = replace(method, settings=replace(method.settings, sensitivity=0.5, find="strokes", review_next=0))
-    found = propose(recording, examples.within(()), subject, plain, estimate=False).proposals
+    found = propose(recording, examples.within(()), subject, plain, estimate=False, measure=False).proposals
     checked = Cover(stretches)
     unmarked = [
         span for span, chance in found if chance >= _LIKELY and checked.overlap(span) == span.duration
