@@ -73,12 +73,13 @@ def parts(cases):
     without = {
         "nothing": Parameters(),
         "the prior, once there are examples": only(0, 1.2),
+        "the prior's network": Parameters(network_share=(0, 0, 0)),
+        "the prior's regressions, where it has a network": Parameters(network_share=(1, 1, 1)),
         "the SVM and the ridge regression": only(1, 0),
         "the SVM": Parameters(svm_share=0),
         "the priors of gestures and signs": Parameters(against_other_units=1e9),
         "the lags": Parameters(lag_evidence=0),
         "the examples' time scale": Parameters(reach_exponent=0),
-        "learning which hand counts": Parameters(spread_of_hands=1e-3),
         "the edges": Parameters(edge_worth=0),
     }
     print_header(

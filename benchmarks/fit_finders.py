@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 from scipy.special import expit, softmax
 
+from descent import descend
 from elan_strokes.core.arrays import length
 from elan_strokes.tracking import crops, people
 from elan_strokes.tracking.cues import Cues, channels, cut_out
@@ -67,22 +68,6 @@ def gradients(filters, cues, loss_slope):
                 padded[:, y : y + shape[1] : 2, x : x + shape[2] : 2] += spread.reshape(*own.shape[:3], -1)
             slope = padded[:, 1:-1, 1:-1]
     return slopes
-
-
-def descend(filters, batches, steps, rate):
-    """Adam with weight decay, and a rate that rises briefly and then falls to nothing."""
-    filters = [each._replace(weights=each.weights.copy(), bias=each.bias.copy()) for each in filters]
-    values = [array for each in filters for array in each[:2]]
-    means, squares = ([np.zeros_like(value) for value in values] for _ in range(2))
-    for step in range(1, steps + 1):
-        now = rate * min(step / 100, 1 - step / steps)
-        for value, slope, mean, square in zip(
-            values, gradients(filters, *batches()), means, squares, strict=True
-        ):
-            mean += 0.1 * (slope - mean)
-            square += max(0.01, 1 / step) * (slope**2 - square)
-            value -= now * (mean / (np.sqrt(square) + 1e-6) + 0.03 * value)
-    return filters
 
 
 def framed(rng, cues, neck, width, headless=False):
@@ -247,17 +232,21 @@ class Recipe:
     def on_drawn(self, drawn):
         rng = np.random.default_rng(0)
         filters = new_filters(rng, self.cues, self.maps, self.spacings)
-        return descend(filters, lambda: self.batch(rng, pick(rng, drawn, BATCH)), self.drawn_steps, 4e-3)
+
+        def on_a_batch(filters):
+            return gradients(filters, *self.batch(rng, pick(rng, drawn, BATCH)))
+
+        return descend(filters, on_a_batch, self.drawn_steps, 4e-3)
 
     def on_real(self, filters, drawn, clips):
         """Half of each batch is real, and every clip counts the same however long it is."""
         rng = np.random.default_rng(1)
 
-        def batch():
+        def on_a_batch(filters):
             real = [pick(rng, clip, 1)[0] for clip in pick(rng, clips, BATCH // 2)]
-            return self.later_batch(rng, real + pick(rng, drawn, BATCH // 2))
+            return gradients(filters, *self.later_batch(rng, real + pick(rng, drawn, BATCH // 2)))
 
-        return descend(filters, batch, self.real_steps, 1.5e-3)
+        return descend(filters, on_a_batch, self.real_steps, 1.5e-3)
 
 
 RECIPES = {

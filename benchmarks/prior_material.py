@@ -73,14 +73,14 @@ def _observe(speaker, unit, tracks, strokes, annotations, labelled):
     first, last = labelled.start // STEP_MS, labelled.end // STEP_MS
     signals, units = describe(person, "both")[first:last], {unit: strokes}
     if any(annotation.label == "preparation" for annotation in annotations):
-        units["gestures"] = _whole_gestures(annotations)
+        units["gestures"] = whole_gestures(annotations)
     return [
         Observed(speaker, name, signals, to_samples(spans, len(tracks)) - first, person.fingers is not None)
         for name, spans in units.items()
     ]
 
 
-def _whole_gestures(phases):
+def whole_gestures(phases):
     gestures, before = [], "rest"
     for phase in phases:
         if phase.label == "preparation" or (before in ("rest", "retraction") and phase.label != "rest"):

@@ -59,7 +59,9 @@ def test_a_missing_videos_offset_holds_and_the_copy_links_the_keypoints(tmp_path
 
 def test_keypoints_alone_give_a_document_and_a_report(tmp_path):
     path = write_keypoints(tmp_path / "talk.csv")
-    assert "movement was read from talk.csv" in run("detect", "talk.csv", "-o", "talk.eaf")
+    assert "movement was read from talk.csv" in run(
+        "detect", "talk.csv", "--unit", "gestures", "-o", "talk.eaf"
+    )
     document = Document.read(tmp_path / "talk.eaf")
     assert (document.videos, [link.locate() for link in document.links]) == ([], [path])
     proposals = document.annotations(document.tier_names[0])

@@ -9,6 +9,7 @@ from elan_strokes.learning.decoding import decode, whole
 from elan_strokes.learning.durations import Durations
 from elan_strokes.learning.habits import Lag, find_lag
 from elan_strokes.learning.logistic import fit_logistic, with_intercept
+from elan_strokes.learning.network import Layer, shipped_network
 from elan_strokes.learning.parameters import Parameters
 from elan_strokes.learning.prior import Prior, shipped_priors
 from elan_strokes.learning.review_next import review_next
@@ -16,6 +17,7 @@ from elan_strokes.learning.semi_markov import posteriors
 from elan_strokes.learning.stroke_types import stroke_types
 from elan_strokes.learning.svm import fit_ridge, fit_svm
 from elan_strokes.learning.targets import Targets, of_both_classes, part_masks
+from elan_strokes.signals.channels import SIGNALS
 from elan_strokes.signals.context import PLACES, Context
 
 USUAL = Durations(17, 0.6)
@@ -115,6 +117,21 @@ def test_a_prior_is_a_weighted_sum_of_the_context_and_survives_being_stored():
     assert context.weighted_sum(20, coef) == pytest.approx(expected, abs=1e-4)
     for prior in shipped_priors():
         assert (Prior.from_table(prior.as_table()).coef == prior.coef).all()
+
+
+def test_a_layer_is_a_convolution_with_spaced_taps():
+    rng = np.random.default_rng(0)
+    values, weights = rng.normal(size=(50, 1)), rng.normal(size=3)
+    expected = np.correlate(values[:, 0], np.insert(weights, (1, 1, 2, 2), 0), "same") + 2
+    assert Layer(weights[:, None, None], np.array([2.0]), 3).respond(values)[:, 0] == pytest.approx(expected)
+
+
+def test_the_network_judges_a_moment_alike_wherever_it_lies_in_a_long_recording():
+    signals = smooth(np.random.default_rng(0).normal(size=(3000, len(SIGNALS))), 3).astype(np.float32) * 3
+    entire, later = (shipped_network().decision_function(signals[start:]) for start in (0, 500))
+    for unit in ("strokes", "gestures"):
+        assert entire[unit].std(axis=0).min() > 0.3
+        assert later[unit][40:] == pytest.approx(entire[unit][540:], abs=1e-3)
 
 
 def test_gaps_count_as_annotated_only_if_few_strokes_of_the_prior_were_skipped():

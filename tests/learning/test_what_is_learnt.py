@@ -6,15 +6,19 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from sklearn.metrics import roc_auc_score
 
 from elan_strokes import Quality, Settings, Span
 from elan_strokes.annotations.examples import read_examples
 from elan_strokes.annotations.scores import score, work_left
+from elan_strokes.core.arrays import means
 from elan_strokes.core.timeline import Cover, union
 from elan_strokes.demo.gestures import Gestures
+from elan_strokes.learning.network import shipped_network
 from elan_strokes.pipeline.methods import Method
 from elan_strokes.pipeline.proposing import propose
 from elan_strokes.pipeline.recording import Recording
+from elan_strokes.signals.channels import describe
 from elan_strokes.tracking.keypoint_tracks import tracks_from_keypoints
 
 END = 180_000
@@ -79,6 +83,31 @@ def test_a_unit_can_be_asked_for_without_examples():
     assert kappa(STROKES, strokes) > 0.6 > kappa(STROKES, gestures)
     assert kappa(WHOLE, gestures) > 0.6 > kappa(WHOLE, strokes)
     assert any("what signs look like" in sentence for sentence in signs.summary)
+
+
+def test_the_network_alone_tells_strokes_from_the_phases_around_them():
+    """It has never seen this figure, whose gestures come from another generator."""
+    signals = describe(recorded().tracks.people[0], "both")
+    inside, *edges = shipped_network().decision_function(signals)["strokes"].T
+    for label in ("preparation", "stroke", "hold", "retraction"):
+        spans = recorded().samples([move.span for move in GESTURES.moves if move.span.label == label])
+        assert np.mean((means(inside, spans + 1) > 0) == (label == "stroke")) > 0.85
+    for edge, times in zip(edges, recorded().samples(STROKES).T, strict=True):
+        peaks = edge.take(times[:, None] + np.arange(-8, 9), mode="clip").argmax(axis=1) - 8
+        assert np.mean(abs(peaks - np.median(peaks)) <= 1) > 0.8
+        assert 0 <= np.median(peaks) <= 2
+
+
+def test_false_alarms_get_less_confidence_than_strokes():
+    proposals = run(STROKES[:5], recorded(scratching=True), sensitivity=1).proposals
+    right = [2 * Cover(STROKES).overlap(each.span) > each.span.duration for each in proposals]
+    assert roc_auc_score(right, [each.confidence for each in proposals]) > 0.9
+
+
+def test_sensitivity_drops_and_adds_doubtful_proposals_and_leaves_the_probability():
+    shy, plain, eager = (run(recording=recorded(scratching=True), sensitivity=s) for s in (0.2, 0.5, 0.9))
+    assert set(found(shy)) < set(found(plain)) < set(found(eager))
+    assert np.array_equal(eager.curves.probability, plain.curves.probability, equal_nan=True)
 
 
 def test_more_examples_leave_less_to_correct():

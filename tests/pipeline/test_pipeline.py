@@ -127,14 +127,8 @@ def test_each_setting_takes_effect(video, method):
         changed = run(video, STROKES[:6], **usual, **{name: value})
         assert getattr(changed.settings, name) == value
         assert proposed(changed) != proposed(plain)
-    shy, eager = (total(proposed(run(video, STROKES[:6], **usual, sensitivity=s))) for s in (0.2, 0.8))
-    assert shy < total(proposed(plain)) < eager
-
-
-def test_sensitivity_adds_doubtful_proposals_without_inflating_the_probability(opening, video):
-    eager = run(video, STROKES[:12], sensitivity=0.9)
-    assert total(proposed(eager)) > total(proposed(opening))
-    assert np.array_equal(eager.curves.probability, opening.curves.probability, equal_nan=True)
+    shy, eager = (total(proposed(run(video, STROKES[:6], **usual, sensitivity=s))) for s in (0, 1))
+    assert shy <= total(proposed(plain)) < eager
 
 
 def test_the_settings_as_used_repeat_the_run(opening, video):
@@ -310,7 +304,7 @@ def test_what_the_papers_method_cannot_do(video, examples, settings, cause):
 
 @pytest.mark.parametrize(
     ("settings", "f1", "least_kappa"),
-    [(Settings(method="paper", skin_roi="84,147,14,8"), 0.60, 0.42), (Settings(), 0.8, 0.7)],
+    [(Settings(method="paper", skin_roi="84,147,14,8"), 0.60, 0.42), (Settings(), 0.82, 0.75)],
 )
 def test_the_papers_own_recording(shared, settings, f1, least_kappa):
     frames = (

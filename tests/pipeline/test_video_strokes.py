@@ -45,9 +45,7 @@ def clean(tmp_path_factory):
 
 @pytest.mark.parametrize("name", VARIANTS)
 def test_the_same_strokes(name, clean, tmp_path):
-    # At 10 frames a second a stroke has four frames, and two strokes in quick succession may run together.
-    least = 0.8 if name == "10-fps" else 0.9
-    assert agreement(clean, run(record(tmp_path, VARIANTS[name]))) >= least
+    assert agreement(clean, run(record(tmp_path, VARIANTS[name]))) >= 0.9
 
 
 @pytest.mark.parametrize(("pixels", "hand"), [("yuv420p", "right"), ("gray", None)])

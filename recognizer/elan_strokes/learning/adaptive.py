@@ -11,13 +11,14 @@ from elan_strokes.learning.blend import fit_blend
 from elan_strokes.learning.decoding import NEVER, decode, whole
 from elan_strokes.learning.durations import Durations
 from elan_strokes.learning.learner import Prediction
+from elan_strokes.learning.network import Network
 from elan_strokes.learning.own_model import OwnModel
 from elan_strokes.learning.parameters import USUAL_LENGTH, Parameters
 from elan_strokes.learning.prior import Prior, by_unit
 from elan_strokes.learning.svm import Hyperparameters, Overrides, fit_svm
 from elan_strokes.learning.targets import Targets, of_both_classes, typical_length
 from elan_strokes.learning.units import choose_unit
-from elan_strokes.signals.channels import ALONE, signal, stillness
+from elan_strokes.signals.channels import signal, stillness
 from elan_strokes.signals.context import Context
 
 _MARGIN = 100
@@ -45,19 +46,22 @@ class AdaptiveLearner:
         signals: Array,
         visible: Mask,
         priors: Sequence[Prior],
+        network: Network,
         parameters: Parameters,
         given: Overrides,
         sensitivity: float,
     ) -> None:
         self._parameters, self._given, self._sensitivity = parameters, given, sensitivity
         self._context, self._still = Context(signals), stillness(signals)
-        self._alone = np.column_stack([signal(signals, name) for name in ALONE])
         wrong_hand = signal(signals, "wrong_hand")
         self._bias = np.where(visible, _WRONG_HAND * wrong_hand, NEVER)
-        self._logits = {
-            prior: prior.decision_function(self._context) + np.outer(wrong_hand, (_WRONG_HAND_IN_PRIOR, 0, 0))
-            for prior in by_unit(priors, signals[visible]).values()
-        }
+        self._logits: dict[Prior, Array] = {}
+        of_network = network.decision_function(signals)
+        for unit, prior in by_unit(priors, signals[visible]).items():
+            logits = self._logits[prior] = prior.decision_function(self._context)
+            if unit in of_network:
+                logits += (of_network[unit] - logits) * parameters.network_share
+            logits[:, 0] += _WRONG_HAND_IN_PRIOR * wrong_hand
         self._prior_strokes: dict[Prior, Array] = {}
 
     def complete(self, targets: Targets) -> Mask:
@@ -89,9 +93,12 @@ class AdaptiveLearner:
                 logits -= likeness[:, None] * (logits + self._parameters.rejection_log_odds).clip(min=0)
         logits[:, 0] += self._bias[wanted]
         strokes, probability = decode(logits, durations, self._parameters, self._sensitivity)
-        probability = np.pad(probability, (wanted[0], len(targets) - 1 - wanted[-1]))
+        unwanted = (wanted[0], len(targets) - 1 - wanted[-1])
+        probability, logits = np.pad(probability, unwanted), np.pad(logits, (unwanted, (0, 0)))
         unit = prior.design.unit
-        return Prediction(strokes + wanted[0], probability, hyperparameters, examples, unit, lag, trust)
+        return Prediction(
+            strokes + wanted[0], probability, logits, hyperparameters, examples, unit, lag, trust
+        )
 
     def _hyperparameters(self, durations: Durations) -> Hyperparameters:
         parameters = self._parameters
@@ -138,14 +145,15 @@ class AdaptiveLearner:
         rows, held_out, y = model.rows[sure], model.held_out[sure], model.y[sure]
         examples = len(targets.strokes)
         inside = fit_blend(
-            (prior[rows, 0], held_out[:, 0], self._alone[rows]),
+            prior[rows, 0],
+            held_out[:, 0],
             y[:, 0],
             parameters.observations * examples,
             parameters.inside_beliefs,
             parameters,
             _unusual_odds(targets, complete, sample_weight),
         )
-        logits = [inside.decision_function(prior[wanted, 0], scores[:, 0], self._alone[wanted])]
+        logits = [inside.decision_function(prior[wanted, 0], scores[:, 0])]
         # Other tiers show the annotator's habits, but other people move in their own ways.
         theirs = targets.elsewhere[targets.strokes[:, 0]].sum()
         doubt = theirs / examples * parameters.doubt_elsewhere / (parameters.doubt_elsewhere + examples)
@@ -154,9 +162,7 @@ class AdaptiveLearner:
         belief = parameters.edge_belief
         belief = replace(belief, of_prior=min(belief.of_prior, inside.coef[0]))
         for part in (1, 2):
-            edge = fit_blend(
-                (prior[rows, part], held_out[:, part]), y[:, part], examples, [belief], parameters
-            )
+            edge = fit_blend(prior[rows, part], held_out[:, part], y[:, part], examples, [belief], parameters)
             logits.append(edge.decision_function(prior[wanted, part], scores[:, part]))
         beside = targets.near(min(3, durations.pause))[wanted] * max(0, 1 - 3 * durations.adjoining)
         logits[0] = np.where(targets.truth[wanted], _IN_EXAMPLE, logits[0] + _BESIDE_EXAMPLE * beside)

@@ -43,4 +43,7 @@ class PaperLearner:
         scores = svm.decision_function(self._features[start:end])[:, 0]
         scores = np.pad(scores, (start, len(targets) - end), "edge")
         found = ndimage.median_filter((scores > self.threshold) & self.visible, _MEDIAN_SAMPLES)
-        return Prediction(runs(found), expit(2 * scores), self.hyperparameters, len(targets.strokes))
+        logits = np.outer(scores, (2, 0, 0))
+        return Prediction(
+            runs(found), expit(logits[:, 0]), logits, self.hyperparameters, len(targets.strokes)
+        )

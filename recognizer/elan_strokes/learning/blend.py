@@ -14,10 +14,10 @@ from elan_strokes.learning.parameters import Belief, Parameters
 @dataclass(frozen=True)
 class Blend:
     coef: Array
-    """Of the prior's log odds, of the examples' score, of any signals, and the intercept."""
+    """Of the prior's log odds, of the examples' score, and the intercept."""
 
-    def decision_function(self, *columns: Array) -> Array:
-        logits: Array = with_intercept(*columns) @ self.coef
+    def decision_function(self, prior: Array, scores: Array) -> Array:
+        logits: Array = with_intercept(prior, scores) @ self.coef
         return logits
 
     @property
@@ -27,7 +27,8 @@ class Blend:
 
 
 def fit_blend(
-    columns: Sequence[Array],
+    prior: Array,
+    scores: Array,
     y: Mask,
     observations: float,
     beliefs: Sequence[Belief],
@@ -35,19 +36,11 @@ def fit_blend(
     odds: float = 1.0,
 ) -> Blend:
     """The mean of the fits under each belief, as far as they explain `y`. The true rows get these `odds`."""
-    features, sample_weight = with_intercept(*columns), balanced(y, odds) * observations
-    signals = features.shape[1] - 3
+    features, sample_weight = with_intercept(prior, scores), balanced(y, odds) * observations
     fits, costs = [], []
     for belief in beliefs:
-        expected = np.array([belief.of_prior, belief.of_examples, *[0] * signals, np.log(odds)])
-        spread = np.array(
-            [
-                belief.spread_of_prior,
-                belief.spread_of_examples,
-                *[parameters.spread_of_hands] * signals,
-                parameters.spread_of_intercept,
-            ]
-        )
+        expected = np.array([belief.of_prior, belief.of_examples, np.log(odds)])
+        spread = np.array([belief.spread_of_prior, belief.spread_of_examples, parameters.spread_of_intercept])
         fits.append(fit_logistic(features, y, sample_weight, expected, spread))
         loss = log_loss(features @ fits[-1], y, sample_weight) + penalty(fits[-1], expected, spread)
         costs.append(loss + belief.log_odds_against)

@@ -16,6 +16,8 @@ class Prediction:
     """Rows of (start, end) in fractions of samples, examples and reviewed time notwithstanding."""
     probability: Array
     """Of a stroke at each moment, whatever the sensitivity."""
+    logits: Array
+    """(time, inside / start / end): the log odds that the strokes were decoded from."""
     hyperparameters: Hyperparameters | None = None
     """None if no SVM was trained."""
     examples: int = 0

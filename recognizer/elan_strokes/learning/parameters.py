@@ -21,24 +21,24 @@ class Belief:
 class Parameters:
     c: float = 1.0
     gamma: float = 0.003
-    """About half of one over the number of features."""
+    """About one over the number of features."""
     reach: float = 17.0
     """Of the context, in samples, for strokes of `USUAL_LENGTH`."""
     reach_exponent: float = 0.8
     """How the reach grows with the examples' length. Long gestures still have sharp edges."""
     svm_share: float = 0.5
     """Of the examples' vote on what lies inside a stroke. The ridge regression has the rest."""
-    ridge_alpha: float = 0.05
+    ridge_alpha: float = 0.025
     """Its penalty at C = 1, for the rows of one example together."""
 
+    network_share: tuple[float, float, float] = (0.3, 0.5, 0.5)
+    """In a prior's log odds of inside, start and end. Its regressions have the rest."""
     inside_beliefs: tuple[Belief, ...] = (Belief(1.0, 0.55, 0.3, 0.4), Belief(0.0, 1.5, 0.3, 0.7, 3.0))
     """Either the tier is much like the prior's, or it holds something else, such as holds."""
-    edge_belief: Belief = Belief(0.7, 0.6, 0.3, 0.4)
+    edge_belief: Belief = Belief(0.7, 0.7, 0.3, 0.4)
     observations: float = 4.0
     """How many independent observations one example and its surroundings are worth. An edge is one."""
     spread_of_intercept: float = 0.15
-    spread_of_hands: float = 1.2
-    """How many log odds it may cost that only one of the hands moves."""
 
     lag_evidence: float = 4.0
     """The log odds that a clear boundary gives for its lag."""
@@ -55,8 +55,8 @@ class Parameters:
 
     inside_worth: float = 4.0
     """How many independent observations the inside of a stroke is worth to the decoder."""
-    edge_worth: float = 1.0
-    stroke_cost: float = 2.0
+    edge_worth: float = 1.2
+    stroke_cost: float = 2.5
     """Log odds, so that a doubtful flicker is no stroke. It falls for units shorter than `USUAL_LENGTH`."""
     threshold: float = 0.48
     """The probability above which a moment is better inside a proposal. Kappa is best a little under half."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from elan_strokes.annotations.scores import FRAME_MS, pair_up, score
 from elan_strokes.core.arrays import Array, Mask, means, runs
@@ -25,17 +25,18 @@ _BLOCKS = 3
 """Each costs one more fit."""
 _SHARES = (0.15, 0.3, 0.5, 0.75, 1)
 """Of the examples, for the points of a learning curve."""
-_USUAL_CALIBRATION: dict[Unit, tuple[float, float]] = {
-    "strokes": (0.15, 0.4),
-    "gestures": (0.55, 0.1),
-    "signs": (0.16, 0.6),
+_STRENGTH: dict[Unit, tuple[float, float, float, float]] = {
+    "strokes": (0.6, 0.3, 0.0, -0.6),
+    "gestures": (0.6, 0.05, 0.0, 0.7),
+    "signs": (0.1, 0.06, 0.55, -0.4),
 }
-"""Slope and intercept from a proposal's strength to its confidence, as on the benchmark cases."""
-_SPREAD_OF_CALIBRATION = np.array([0.15, 0.5])
-"""Between tiers."""
-_LEAST_SLOPE = 0.05
+"""The log odds that a proposal is right, as on the benchmark cases: for its mean log odds inside, for those
+of its two edges, for the log of its length, and the intercept."""
+_CALIBRATION, _SPREAD_OF_CALIBRATION = np.array([1.0, 0.0]), np.array([0.4, 0.5])
+"""Slope and intercept from that strength to a tier's own log odds, and how tiers differ in them."""
+_LEAST_SLOPE = 0.2
 """So that a chance result of the trial cannot reverse the order of the proposals."""
-_SURE, _SUREST_MOMENT = 0.99, 0.9999
+_SURE, _SUREST_LOGIT = 0.99, 9
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Trial:
             with_intercept(np.array(self.strengths)),
             np.array(self.right),
             np.ones(len(self.right)),
-            np.array(_USUAL_CALIBRATION[prediction.unit]),
+            _CALIBRATION,
             _SPREAD_OF_CALIBRATION,
         )
         result: Array = expit(max(slope, _LEAST_SLOPE) * _strengths(prediction, strokes) + intercept)
@@ -115,9 +116,11 @@ def learning_curve(experiment: Experiment) -> list[Quality]:
 
 
 def _strengths(prediction: Prediction, strokes: Array) -> Array:
-    """The log odds of each stroke at its likeliest moment, which ranks them better than their mean."""
-    peaks = np.array([prediction.probability[start:end].max(initial=0) for start, end in strokes])
-    result: Array = logit(peaks.clip(1 - _SUREST_MOMENT, _SUREST_MOMENT))
+    """From the log odds before decoding, which makes nearly every proposal look certain."""
+    inside, start, end = prediction.logits.clip(-_SUREST_LOGIT, _SUREST_LOGIT).T
+    edges = start.take(strokes[:, 0], mode="clip") + end.take(strokes[:, 1], mode="clip")
+    lengths = np.log(np.maximum(1, strokes[:, 1] - strokes[:, 0]))
+    result: Array = with_intercept(means(inside, strokes), edges, lengths) @ _STRENGTH[prediction.unit]
     return result
 
 

@@ -10,6 +10,7 @@ from elan_strokes.core.settings import Settings
 from elan_strokes.learning.adaptive import AdaptiveLearner
 from elan_strokes.learning.baseline import PaperLearner
 from elan_strokes.learning.learner import Learner
+from elan_strokes.learning.network import Network, shipped_network
 from elan_strokes.learning.parameters import Parameters
 from elan_strokes.learning.prior import Prior, shipped_priors
 from elan_strokes.pipeline.recording import Recording
@@ -28,6 +29,7 @@ class Method:
 
     settings: Settings = field(default_factory=Settings)
     priors: tuple[Prior, ...] = field(default_factory=shipped_priors)
+    network: Network = field(default_factory=shipped_network)
     parameters: Parameters = field(default_factory=Parameters)
     fills_box: bool = False
     """Whether to track somebody in `person_box` even if nobody is found there, which the cache lacks."""
@@ -56,7 +58,13 @@ class Method:
         settings = self.settings
         priors = [prior for prior in self.priors if settings.unit in ("auto", prior.design.unit)]
         return AdaptiveLearner(
-            signals, visible, priors, self.parameters, self.hyperparameters, settings.sensitivity
+            signals,
+            visible,
+            priors,
+            self.network,
+            self.parameters,
+            self.hyperparameters,
+            settings.sensitivity,
         )
 
     def settings_for(self, subject: Subject) -> Settings:

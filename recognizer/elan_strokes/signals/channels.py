@@ -8,9 +8,9 @@ formulas only bring the signals to the same spread.
 import numpy as np
 from scipy import ndimage
 
-from elan_strokes.core.arrays import Array, Mask, length, smooth
+from elan_strokes.core.arrays import Array, Mask, ahead, length, smooth
 from elan_strokes.core.settings import Hand
-from elan_strokes.tracking.tracks import HANDS, SIDES, Person
+from elan_strokes.tracking.tracks import HANDS, SIDES, STEP_MS, Person
 
 BOTH_HANDS = (
     "speed",
@@ -24,25 +24,28 @@ BOTH_HANDS = (
 )
 """Signals that mean the same whichever hand moves, so that they survive a mix-up of the two."""
 
-FINGERS = ("shape_change", "opening", "pointing_up", "pointing_out")
-"""Of the lead hand. They are 0 throughout in video."""
-
-ALONE = ("lead_alone", "other_alone")
-"""From 0 to 1: how far only that hand moves. The lead hand is the tier's, or else the busier one."""
-
-SIGNALS = (
+ARMS = (
     *BOTH_HANDS,
     "outward",
     "raised",
     "local_speed",
-    "lead_speed",
-    "lead_height",
-    "other_speed",
-    "reshaping",
-    *FINGERS,
-    *ALONE,
-    "wrong_hand",
+    *(f"{hand}_{name}" for hand in ("lead", "other") for name in ("speed", "downward", "sideways", "raised")),
 )
+"""Those that the path of each hand gives. The lead hand is the tier's, or else the busier one."""
+
+FINGERS = (
+    "shape_change",
+    "bending",
+    "twisting",
+    "tip_speed",
+    "opening",
+    "spreading",
+    "pointing_up",
+    "pointing_out",
+)
+"""Of the lead hand. They are 0 throughout in video."""
+
+SIGNALS = (*ARMS, "lead_height", "turning", "reshaping", *FINGERS, "wrong_hand")
 
 _SLOWEST_PACE = 0.5
 """Shoulder widths a second. It keeps the noise of somebody who never moves small."""
@@ -67,6 +70,9 @@ class _Scales:
         moving = speed**2 / (speed + 0.5 * self.pace) + 1e-9
         self._moving = moving / moving.sum()
 
+    def typical(self, values: Array) -> float:
+        return float(self._moving @ values)
+
     def magnitude(self, values: Array, floor: float = 0.25) -> Array:
         result: Array = 1.6 * np.log((values / self.pace + floor) / (0.5 + floor))
         return result
@@ -77,11 +83,11 @@ class _Scales:
 
     def relative(self, values: Array, noise: float) -> Array:
         """For an amount that has its own typical size, which is at least `noise`."""
-        return self.magnitude(values * 0.5 * self.pace / (self._moving @ values + noise), 0.125)
+        return self.magnitude(values * 0.5 * self.pace / (self.typical(values) + noise), 0.125)
 
     def standard(self, values: Array, noise: float = 0.1) -> Array:
-        centred = values - self._moving @ values
-        result: Array = np.clip(centred / np.sqrt(self._moving @ centred**2 + noise**2), -3, 3)
+        centred = values - self.typical(values)
+        result: Array = np.clip(centred / np.sqrt(self.typical(centred**2) + noise**2), -3, 3)
         return result
 
 
@@ -89,11 +95,13 @@ def describe(person: Person, hand: Hand) -> Array:
     """(time, signal), in the order of `SIGNALS`."""
     scales = _Scales(person.movement["both"].speed.clip(max=_FASTEST))
     lead = max(SIDES[hand], key=lambda side: person.movement[HANDS[side]].speed.sum())
+    raised = _above_rest(person.hands[..., 1])
     signals = {
         **_of_both_hands(person, scales),
-        **_of_each_hand(person, lead, scales),
+        **_of_each_hand(person, lead, scales, raised),
+        **_of_lead_hand(person, lead, scales),
         **_of_fingers(person, lead, scales),
-        "raised": scales.relative(_above_rest(person.hands[:, SIDES[hand], 1]).max(axis=1), 0.02),
+        "raised": scales.relative(raised[:, SIDES[hand]].max(axis=1), 0.02),
         "wrong_hand": _wrong_hand(person, hand),
     }
     return np.array([signals[name] for name in SIGNALS], np.float32).T.copy()
@@ -102,7 +110,7 @@ def describe(person: Person, hand: Hand) -> Array:
 def _of_both_hands(person: Person, scales: _Scales) -> dict[str, Array]:
     movement = person.movement["both"]
     speed, downs = movement.speed.clip(max=_FASTEST), person.hands[..., 1]
-    velocities = np.hstack([person.movement[side].velocity for side in HANDS]).clip(-_FASTEST, _FASTEST)
+    velocities = np.hstack([_velocity(person, side) for side in SIDES["both"]])
     wandering = np.maximum(smooth(length(smooth(velocities, 0.7)), 3) - length(smooth(velocities, 3)), 0)
     power, power_down = movement.energy, movement.energy * movement.energy_y
     where_moving = (_held(power_down) + 1e-3 * downs.mean(axis=1)) / (_held(power) + 1e-3)
@@ -121,16 +129,29 @@ def _of_both_hands(person: Person, scales: _Scales) -> dict[str, Array]:
     }
 
 
-def _of_each_hand(person: Person, lead: int, scales: _Scales) -> dict[str, Array]:
-    own, other = (person.movement[HANDS[side]] for side in (lead, 1 - lead))
-    lately = [smooth(each.speed.clip(max=3 * scales.pace), 10) + 0.1 * scales.pace for each in (own, other)]
+def _of_each_hand(person: Person, lead: int, scales: _Scales, raised: Array) -> dict[str, Array]:
+    signals: dict[str, Array] = {}
+    usually_raised = scales.typical(raised.max(axis=1)) + 0.05
+    for hand, side in (("lead", lead), ("other", 1 - lead)):
+        across, down = _velocity(person, side).T
+        signals |= {
+            f"{hand}_speed": scales.magnitude(person.movement[HANDS[side]].speed.clip(max=_FASTEST)),
+            f"{hand}_downward": scales.signed(down),
+            f"{hand}_sideways": scales.signed(across * (2 * side - 1)),
+            f"{hand}_raised": 2 * np.tanh(raised[:, side] / usually_raised) - 1,
+        }
+    return signals
+
+
+def _of_lead_hand(person: Person, lead: int, scales: _Scales) -> dict[str, Array]:
+    velocity = smooth(_velocity(person, lead), 0.7)
+    before, after = ahead(velocity, -1), ahead(velocity, 1)
+    # The cosine between the two directions, or 0 for a hand too slow to have one.
+    straight = (before * after).sum(axis=1) / (length(before) * length(after) + (0.15 * scales.pace) ** 2)
     return {
-        "lead_speed": scales.magnitude(own.speed.clip(max=_FASTEST)),
-        "other_speed": scales.magnitude(other.speed.clip(max=_FASTEST)),
         "lead_height": scales.standard(-person.hands[:, lead, 1]),
-        "reshaping": scales.relative(own.reshaping.clip(max=_FASTEST), 0.01),
-        "lead_alone": np.interp(lately[1] / lately[0], (0.25, 0.5), (1, 0)),
-        "other_alone": np.interp(lately[0] / lately[1], (0.25, 0.5), (1, 0)),
+        "turning": 1 - 2 * straight,
+        "reshaping": scales.relative(person.movement[HANDS[lead]].reshaping.clip(max=_FASTEST), 0.01),
     }
 
 
@@ -142,12 +163,23 @@ def _of_fingers(person: Person, lead: int, scales: _Scales) -> dict[str, Array]:
     first, second = np.triu_indices(with_wrist.shape[1], 1)
     # The distances between its points stay the same while a hand only turns.
     shape = length(with_wrist[:, first] - with_wrist[:, second])
+    middle = tips.mean(axis=1)
+    # Pose tools place the wrist less steadily than the tips, so these are also measured against each other.
+    around_middle, swing = tips - middle[:, None], smooth(middle, 1, order=1) * 1000 / STEP_MS
     return {
         "shape_change": scales.relative(abs(smooth(shape, 2, order=1)).mean(axis=1), 1e-4),
+        "bending": scales.relative(length(smooth(around_middle, 1, order=1)).mean(axis=1), 1e-4),
+        "twisting": scales.relative(length(swing), 1e-3),
+        "tip_speed": scales.magnitude(length(smooth(_velocity(person, lead) + swing, 0.5))),
         "opening": scales.standard(length(tips).mean(axis=1), 0.02),
-        "pointing_up": scales.standard(-tips[..., 1].mean(axis=1), 0.02),
-        "pointing_out": scales.standard(tips[..., 0].mean(axis=1) * (2 * lead - 1), 0.02),
+        "spreading": scales.standard(length(around_middle).mean(axis=1), 0.01),
+        "pointing_up": scales.standard(-middle[:, 1], 0.02),
+        "pointing_out": scales.standard(middle[:, 0] * (2 * lead - 1), 0.02),
     }
+
+
+def _velocity(person: Person, side: int) -> Array:
+    return person.movement[HANDS[side]].velocity.clip(-_FASTEST, _FASTEST)
 
 
 def _above_rest(downs: Array) -> Array:
