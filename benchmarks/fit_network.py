@@ -81,7 +81,9 @@ def gradients(layers, x, y, rng):
     slope[:, :_MARGIN] = slope[:, -_MARGIN:] = 0
     slopes = []
     for layer, seen, gate in zip(layers[::-1], inputs[::-1], [*gates[::-1], None], strict=True):
-        of_weights = [(view.swapaxes(1, 2) @ slope).sum(axis=0) for view in layer.views(seen)]
+        by = layer.spacing
+        pairs = (seen[:, :-by], slope[:, by:]), (seen, slope), (seen[:, by:], slope[:, :-by])
+        of_weights = [(values.swapaxes(1, 2) @ slopes_there).sum(axis=0) for values, slopes_there in pairs]
         slopes = [np.array(of_weights), slope.sum(axis=(0, 1)), *slopes]
         if gate is not None:
             back = layer._replace(weights=layer.weights[::-1].swapaxes(1, 2), bias=np.float32(0))

@@ -22,7 +22,7 @@ from prior_material import DRAWN, material
 _OF_SIGNS = ("speed", "downward", "acceleration", "lead_speed", "turning", "reshaping")
 _SIGN = Durations(length=6, spread=0.7, pause=2)
 DESIGNS = (
-    Design("strokes", BOTH_HANDS, 26, Durations(USUAL_LENGTH, 0.6, adjoining=0.02, pause=12), spread=6),
+    Design("strokes", BOTH_HANDS, 18, Durations(USUAL_LENGTH, 0.6, adjoining=0.02, pause=12), spread=6),
     Design("gestures", BOTH_HANDS, 20, Durations(50, 0.6, pause=12), spread=2),
     Design("signs", _OF_SIGNS, 8, _SIGN, spread=14),
     Design("signs", (*_OF_SIGNS, *FINGERS), 8, _SIGN, spread=14),

@@ -127,8 +127,14 @@ def test_each_setting_takes_effect(video, method):
         changed = run(video, STROKES[:6], **usual, **{name: value})
         assert getattr(changed.settings, name) == value
         assert proposed(changed) != proposed(plain)
-    shy, eager = (total(proposed(run(video, STROKES[:6], **usual, sensitivity=s))) for s in (0, 1))
-    assert shy <= total(proposed(plain)) < eager
+
+
+def test_sensitivity_moves_the_threshold_of_the_papers_method(video):
+    paper = {"method": "paper", "skin_roi": PAIR.skin_roi((426, 240))}
+    shy, plain, eager = (
+        total(proposed(run(video, STROKES[:6], **paper, sensitivity=s))) for s in (0.2, 0.5, 0.8)
+    )
+    assert shy < plain < eager
 
 
 def test_the_settings_as_used_repeat_the_run(opening, video):

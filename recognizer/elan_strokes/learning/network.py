@@ -33,14 +33,13 @@ class Layer(NamedTuple):
     bias: Array
     spacing: int
 
-    def views(self, values: Array) -> list[Array]:
-        """Time is the last axis but one. Beyond its ends the values are 0."""
-        count, margins = values.shape[-2], [(0, 0)] * (values.ndim - 2) + [(self.spacing,) * 2, (0, 0)]
-        padded = np.pad(values, margins)
-        return [padded[..., first : first + count, :] for first in self.spacing * np.arange(3)]
-
     def respond(self, values: Array) -> Array:
-        response: Array = sum(map(np.matmul, self.views(values), self.weights), self.bias)
+        """Time is the last axis but one. Beyond its ends the values are 0."""
+        (before, now, after), by = self.weights, self.spacing
+        response: Array = values @ now
+        response[..., by:, :] += values[..., :-by, :] @ before
+        response[..., :-by, :] += values[..., by:, :] @ after
+        response += self.bias
         return response
 
 

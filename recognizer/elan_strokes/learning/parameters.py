@@ -53,7 +53,7 @@ class Parameters:
     rejection_c: float = 0.2
     """Times C, for that likeness. Low, or the SVM would tell the rejected ones even from their own kind."""
 
-    inside_worth: float = 4.0
+    inside_worth: float = 3.0
     """How many independent observations the inside of a stroke is worth to the decoder."""
     edge_worth: float = 1.2
     stroke_cost: float = 2.5

@@ -45,7 +45,7 @@ class Prior:
 
     def decision_function(self, context: Context) -> Array:
         """(time, part): the log odds of being inside a unit, at its start and at its end."""
-        coef = np.zeros((len(PLACES), len(SIGNALS), len(PARTS)), np.float32)
+        coef = np.zeros((len(PLACES), context.signal_count, len(PARTS)), np.float32)
         coef[:, [SIGNALS.index(name) for name in self.design.signals]] = self.coef
         return context.weighted_sum(self.design.reach, coef) + self.intercept.astype(np.float32)
 

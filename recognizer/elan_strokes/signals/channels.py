@@ -45,7 +45,7 @@ FINGERS = (
 )
 """Of the lead hand. They are 0 throughout in video."""
 
-SIGNALS = (*ARMS, "lead_height", "turning", "reshaping", *FINGERS, "wrong_hand")
+SIGNALS = (*ARMS, "lead_height", "turning", "reshaping", "wrong_hand", *FINGERS)
 
 _SLOWEST_PACE = 0.5
 """Shoulder widths a second. It keeps the noise of somebody who never moves small."""
@@ -211,6 +211,12 @@ def stillness(signals: Array) -> Mask:
         ndimage.maximum_filter1d(smooth(signal(signals, "speed"), 1.2), _STILL_SAMPLES) < _STILL_SPEED
     )
     return still
+
+
+def without_missing_fingers(signals: Array) -> Array:
+    """Their signals come last. Where they are 0 throughout, they would only cost time."""
+    first = len(SIGNALS) - len(FINGERS)
+    return signals if signals[:, first:].any() else signals[:, :first].copy()
 
 
 def signal(signals: Array, name: str) -> Array:

@@ -18,6 +18,7 @@ class Context:
     """Serves any reach, in samples each way, from one pyramid of blurred signals."""
 
     def __init__(self, signals: Array) -> None:
+        self.signal_count: int = signals.shape[1]
         self._pyramid = {0: signals}  # by level, so that two threads may build the same one
 
     def features(self, reach: float, moments: Array) -> Array:
