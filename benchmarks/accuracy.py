@@ -73,8 +73,9 @@ def parts(cases):
     without = {
         "nothing": Parameters(),
         "the prior, once there are examples": only(0, 1.2),
-        "the prior's network": Parameters(network_share=(0, 0, 0)),
+        "the prior's network": Parameters(network_share=(0, 0, 0), clear_stroke=1e9),
         "the prior's regressions, where it has a network": Parameters(network_share=(1, 1, 1)),
+        "a stroke in every gesture": Parameters(clear_stroke=1e9),
         "the SVM and the ridge regression": only(1, 0),
         "the SVM": Parameters(svm_share=0),
         "the priors of gestures and signs": Parameters(against_other_units=1e9),

@@ -35,6 +35,12 @@ def test_any_rate_and_unit_give_the_strokes(tmp_path, form, settings):
     assert detection.video is None
 
 
+def test_without_examples_the_reach_is_the_stroke_of_a_pointing_gesture(tmp_path):
+    found = detect(keypoints=write_keypoints(tmp_path / "talk.csv")).strokes
+    reaches, spans = STROKES[::2], [Span(stroke.start, stroke.end) for stroke in found]
+    assert score(reaches, spans, [Span(0, LENGTH_MS)]).events.f1 == 1
+
+
 def test_frames_take_their_rate_from_the_video_or_ask(tmp_path, tmp_path_factory):
     path = write_keypoints(tmp_path / "talk.csv", clock="frame")
     with pytest.raises(StrokesError, match="set frame_rate"):
@@ -59,9 +65,7 @@ def test_a_missing_videos_offset_holds_and_the_copy_links_the_keypoints(tmp_path
 
 def test_keypoints_alone_give_a_document_and_a_report(tmp_path):
     path = write_keypoints(tmp_path / "talk.csv")
-    assert "movement was read from talk.csv" in run(
-        "detect", "talk.csv", "--unit", "gestures", "-o", "talk.eaf"
-    )
+    assert "movement was read from talk.csv" in run("detect", "talk.csv", "-o", "talk.eaf")
     document = Document.read(tmp_path / "talk.eaf")
     assert (document.videos, [link.locate() for link in document.links]) == ([], [path])
     proposals = document.annotations(document.tier_names[0])

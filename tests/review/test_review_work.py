@@ -61,7 +61,7 @@ def test_the_tier_says_who_made_each_stroke_and_keeps_the_open_proposals(media):
 
 
 def test_decisions_teach_the_proposals_to_come(media):
-    late = [Span(stroke.start + 200, stroke.end + 200, "beat") for stroke in STROKES]
+    late = [Span(stroke.start + 280, stroke.end + 280, "beat") for stroke in STROKES]
     with running(inputs_for(*media)) as page:
         before = span_of(page.proposals[-1]["parts"][0])
         for stroke in late[:6]:

@@ -10,6 +10,7 @@ from elan_strokes.core.arrays import Array, Mask, resample
 from elan_strokes.learning.blend import fit_blend
 from elan_strokes.learning.decoding import NEVER, decode, whole
 from elan_strokes.learning.durations import Durations
+from elan_strokes.learning.general_model import general_logits
 from elan_strokes.learning.learner import Prediction
 from elan_strokes.learning.network import Network
 from elan_strokes.learning.own_model import OwnModel
@@ -55,12 +56,9 @@ class AdaptiveLearner:
         self._context, self._still = Context(without_missing_fingers(signals)), stillness(signals)
         wrong_hand = signal(signals, "wrong_hand")
         self._bias = np.where(visible, _WRONG_HAND * wrong_hand, NEVER)
-        self._logits: dict[Prior, Array] = {}
-        of_network = network.decision_function(signals)
-        for unit, prior in by_unit(priors, signals[visible]).items():
-            logits = self._logits[prior] = prior.decision_function(self._context)
-            if unit in of_network:
-                logits += (of_network[unit] - logits) * parameters.network_share
+        usable = by_unit(priors, signals[visible]).values()
+        self._logits = general_logits(signals, self._context, usable, network, parameters)
+        for logits in self._logits.values():
             logits[:, 0] += _WRONG_HAND_IN_PRIOR * wrong_hand
         self._prior_strokes: dict[Prior, Array] = {}
 

@@ -33,6 +33,8 @@ class Parameters:
 
     network_share: tuple[float, float, float] = (0.3, 0.5, 0.5)
     """In a prior's log odds of inside, start and end. Its regressions have the rest."""
+    clear_stroke: float = 1.0
+    """Log odds. In a gesture where the two together never reach this, the network may decide alone."""
     inside_beliefs: tuple[Belief, ...] = (Belief(1.0, 0.55, 0.3, 0.4), Belief(0.0, 1.5, 0.3, 0.7, 3.0))
     """Either the tier is much like the prior's, or it holds something else, such as holds."""
     edge_belief: Belief = Belief(0.7, 0.7, 0.3, 0.4)

@@ -26,9 +26,9 @@ _BLOCKS = 3
 _SHARES = (0.15, 0.3, 0.5, 0.75, 1)
 """Of the examples, for the points of a learning curve."""
 _STRENGTH: dict[Unit, tuple[float, float, float, float]] = {
-    "strokes": (0.6, 0.3, 0.0, -0.6),
+    "strokes": (0.6, 0.3, 0.0, -0.5),
     "gestures": (0.6, 0.05, 0.0, 0.7),
-    "signs": (0.1, 0.06, 0.55, -0.4),
+    "signs": (0.1, 0.06, 0.55, -0.2),
 }
 """The log odds that a proposal is right, as on the benchmark cases: for its mean log odds inside, for those
 of its two edges, for the log of its length, and the intercept."""
