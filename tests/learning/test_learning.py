@@ -1,5 +1,7 @@
 """The learner's parts, on numbers whose right answer can be worked out."""
 
+from functools import reduce
+
 import numpy as np
 import pytest
 from sklearn.svm import SVC
@@ -8,16 +10,19 @@ from elan_strokes.core.arrays import runs, smooth
 from elan_strokes.learning.decoding import decode, whole
 from elan_strokes.learning.durations import Durations
 from elan_strokes.learning.habits import Lag, find_lag
+from elan_strokes.learning.learner import Prediction
 from elan_strokes.learning.logistic import fit_logistic, with_intercept
 from elan_strokes.learning.network import Layer, shipped_network
 from elan_strokes.learning.parameters import Parameters
 from elan_strokes.learning.prior import Prior, shipped_priors
 from elan_strokes.learning.review_next import review_next
 from elan_strokes.learning.semi_markov import posteriors
+from elan_strokes.learning.strength import strengths_of
 from elan_strokes.learning.stroke_types import stroke_types
 from elan_strokes.learning.svm import fit_ridge, fit_svm
 from elan_strokes.learning.targets import Targets, of_both_classes, part_masks
-from elan_strokes.signals.channels import SIGNALS
+from elan_strokes.learning.training import TrainingSet
+from elan_strokes.signals.channels import FINGERS, SIGNALS, has_fingers, signal
 from elan_strokes.signals.context import PLACES, Context
 
 USUAL = Durations(17, 0.6)
@@ -142,6 +147,25 @@ def test_gaps_count_as_annotated_only_if_few_strokes_of_the_prior_were_skipped()
     assert opening[:330].sum() == 330 - 5 * 15
     assert not opening[330:].any()
     assert not scattered.any()
+
+
+@pytest.mark.parametrize("fingers", [(True, True), (True, False), (False, True), (True, False, True)])
+def test_fingers_are_learnt_from_only_if_every_recording_shows_them(fingers):
+    def training_set(shown):
+        signals = np.tile([float(shown or name not in FINGERS) for name in SIGNALS], (100, 1))
+        return TrainingSet(signals, targets([[20, 40]], 100), [])
+
+    parts = list(map(training_set, fingers))
+    joined = reduce(TrainingSet.followed_by, parts)
+    assert has_fingers(joined.signals) == all(fingers)
+    assert signal(joined.signals, "speed").sum() == 100 * len(fingers)
+    assert tuple(has_fingers(part.signals) for part in parts) == fingers
+
+
+def test_a_very_long_sign_is_no_surer_than_a_usual_one():
+    prediction = Prediction(np.empty((0, 2)), np.ones(700), np.ones((700, 3)), unit="signs")
+    flicker, usual, endless = strengths_of(prediction, np.array([[0, 2], [10, 20], [30, 680]]))
+    assert flicker < usual == pytest.approx(endless)
 
 
 def test_the_sample_is_bounded_and_held_out_in_whole_blocks():

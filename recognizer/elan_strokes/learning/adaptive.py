@@ -19,7 +19,7 @@ from elan_strokes.learning.prior import Prior, by_unit
 from elan_strokes.learning.svm import Hyperparameters, Overrides, fit_svm
 from elan_strokes.learning.targets import Targets, of_both_classes, typical_length
 from elan_strokes.learning.units import choose_unit
-from elan_strokes.signals.channels import signal, stillness, without_missing_fingers
+from elan_strokes.signals.channels import FIRST_FINGER, has_fingers, signal, stillness
 from elan_strokes.signals.context import Context
 
 _MARGIN = 100
@@ -53,7 +53,9 @@ class AdaptiveLearner:
         sensitivity: float,
     ) -> None:
         self._parameters, self._given, self._sensitivity = parameters, given, sensitivity
-        self._context, self._still = Context(without_missing_fingers(signals)), stillness(signals)
+        # Signals that are 0 throughout would only cost time.
+        self._context = Context(signals if has_fingers(signals) else signals[:, :FIRST_FINGER].copy())
+        self._still = stillness(signals)
         wrong_hand = signal(signals, "wrong_hand")
         self._bias = np.where(visible, _WRONG_HAND * wrong_hand, NEVER)
         usable = by_unit(priors, signals[visible]).values()

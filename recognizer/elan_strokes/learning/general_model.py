@@ -1,8 +1,9 @@
 """What is known without any example: a prior's regressions and the network of phases, taken together."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
-from elan_strokes.core.arrays import Array, means, runs
+from elan_strokes.core.arrays import Array, Mask, means, runs
+from elan_strokes.core.settings import Unit
 from elan_strokes.learning.network import Network
 from elan_strokes.learning.parameters import Parameters
 from elan_strokes.learning.prior import Prior
@@ -20,14 +21,20 @@ def general_logits(
         if unit in of_network:
             logits += (of_network[unit] - logits) * parameters.network_share
         if unit == "strokes":
-            # Every gesture has a stroke. In pointing, the network sees it in the reach and the regressions in
-            # the hold, so that together they would see none.
-            gestures = runs(of_network["gestures"][:, 0] > 0)
-            together, alone = (
-                means(each[:, 0] > parameters.clear_stroke, gestures) > 0
-                for each in (logits, of_network[unit])
-            )
-            disputed = to_mask(gestures[alone & ~together], len(logits))
-            logits[disputed] = of_network[unit][disputed]
+            _give_each_gesture_a_stroke(logits, of_network, parameters.clear_stroke)
         joined[prior] = logits
     return joined
+
+
+def _give_each_gesture_a_stroke(logits: Array, of_network: Mapping[Unit, Array], clear: float) -> None:
+    """In pointing, the network sees the stroke in the way out and the regressions see it in the hold.
+
+    Together they would see none, so in such a gesture the network decides alone.
+    """
+    gestures, alone = runs(of_network["gestures"][:, 0] > 0), of_network["strokes"]
+
+    def have_a_stroke(opinion: Array) -> Mask:
+        return means(opinion[:, 0] > clear, gestures) > 0
+
+    disputed = to_mask(gestures[have_a_stroke(alone) & ~have_a_stroke(logits)], len(logits))
+    logits[disputed] = alone[disputed]

@@ -17,7 +17,7 @@ class Prediction:
     probability: Array
     """Of a stroke at each moment, whatever the sensitivity."""
     logits: Array
-    """(time, inside / start / end): the log odds that the strokes were decoded from."""
+    """(time, inside / start / end): the learner's log odds before decoding. 0 outside the wanted stretch."""
     hyperparameters: Hyperparameters | None = None
     """None if no SVM was trained."""
     examples: int = 0

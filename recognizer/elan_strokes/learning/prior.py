@@ -14,7 +14,7 @@ from elan_strokes.core.settings import Unit
 from elan_strokes.learning.durations import Durations
 from elan_strokes.learning.logistic import balanced, fit_logistic, with_intercept
 from elan_strokes.learning.targets import PARTS, part_masks
-from elan_strokes.signals.channels import FINGERS, SIGNALS, signal
+from elan_strokes.signals.channels import FINGERS, SIGNALS, has_fingers
 from elan_strokes.signals.context import PLACES, Context
 
 _MOST_ROWS = 3000
@@ -80,7 +80,7 @@ def shipped_priors() -> tuple[Prior, ...]:
 
 def by_unit(priors: Sequence[Prior], signals: Array) -> dict[Unit, Prior]:
     """For each unit, the last of the priors that needs no signal which is missing."""
-    missing = {name for name in FINGERS if not signal(signals, name).any()}
+    missing = set() if has_fingers(signals) else set(FINGERS)
     return {prior.design.unit: prior for prior in priors if missing.isdisjoint(prior.design.signals)}
 
 

@@ -10,11 +10,11 @@ from scipy.special import expit
 from elan_strokes.annotations.scores import FRAME_MS, pair_up, score
 from elan_strokes.core.arrays import Array, Mask, means, runs
 from elan_strokes.core.results import Quality
-from elan_strokes.core.settings import Unit
 from elan_strokes.core.timeline import Span
 from elan_strokes.learning.decoding import whole
 from elan_strokes.learning.learner import Learner, Prediction
 from elan_strokes.learning.logistic import fit_logistic, with_intercept
+from elan_strokes.learning.strength import strengths_of
 from elan_strokes.learning.targets import Targets
 from elan_strokes.tracking.tracks import to_mask
 
@@ -25,18 +25,11 @@ _BLOCKS = 3
 """Each costs one more fit."""
 _SHARES = (0.15, 0.3, 0.5, 0.75, 1)
 """Of the examples, for the points of a learning curve."""
-_STRENGTH: dict[Unit, tuple[float, float, float, float]] = {
-    "strokes": (0.6, 0.3, 0.0, -0.5),
-    "gestures": (0.6, 0.05, 0.0, 0.7),
-    "signs": (0.1, 0.06, 0.55, -0.2),
-}
-"""The log odds that a proposal is right, as on the benchmark cases: for its mean log odds inside, for those
-of its two edges, for the log of its length, and the intercept."""
 _CALIBRATION, _SPREAD_OF_CALIBRATION = np.array([1.0, 0.0]), np.array([0.4, 0.5])
-"""Slope and intercept from that strength to a tier's own log odds, and how tiers differ in them."""
+"""Slope and intercept from a proposal's strength to a tier's own log odds, and how tiers differ in them."""
 _LEAST_SLOPE = 0.2
 """So that a chance result of the trial cannot reverse the order of the proposals."""
-_SURE, _SUREST_LOGIT = 0.99, 9
+_SURE = 0.99
 
 
 @dataclass(frozen=True)
@@ -55,7 +48,7 @@ class Trial:
             _CALIBRATION,
             _SPREAD_OF_CALIBRATION,
         )
-        result: Array = expit(max(slope, _LEAST_SLOPE) * _strengths(prediction, strokes) + intercept)
+        result: Array = expit(max(slope, _LEAST_SLOPE) * strengths_of(prediction, strokes) + intercept)
         return result.clip(1 - _SURE, _SURE)
 
 
@@ -92,7 +85,7 @@ def hold_out(experiment: Experiment, share: float | None = None) -> Trial:
         prediction = experiment.learner_for(training).learn(training, start, end)
         strokes = whole(prediction.strokes).clip(start, end)
         found.append(strokes[strokes[:, 1] - strokes[:, 0] > 1])
-        strength.append(_strengths(prediction, found[-1]))
+        strength.append(strengths_of(prediction, found[-1]))
     proposals = np.concatenate(found)
     count = len(mine.strokes) if share is None else round(float(np.mean(learnt_from)))
     touched = float((means(to_mask(proposals, len(targets)), mine.strokes) > 0).mean())
@@ -113,15 +106,6 @@ def learning_curve(experiment: Experiment) -> list[Quality]:
     """The quality when ever more of the examples outside each block are learnt from."""
     trials = (hold_out(experiment, share) for share in _SHARES)
     return list({trial.quality.strokes: trial.quality for trial in trials if trial.quality}.values())
-
-
-def _strengths(prediction: Prediction, strokes: Array) -> Array:
-    """From the log odds before decoding, which makes nearly every proposal look certain."""
-    inside, start, end = prediction.logits.clip(-_SUREST_LOGIT, _SUREST_LOGIT).T
-    edges = start.take(strokes[:, 0], mode="clip") + end.take(strokes[:, 1], mode="clip")
-    lengths = np.log(np.maximum(1, strokes[:, 1] - strokes[:, 0]))
-    result: Array = with_intercept(means(inside, strokes), edges, lengths) @ _STRENGTH[prediction.unit]
-    return result
 
 
 def _spans(samples: Array) -> list[Span]:

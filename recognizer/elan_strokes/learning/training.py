@@ -7,6 +7,7 @@ import numpy as np
 
 from elan_strokes.core.arrays import Array
 from elan_strokes.learning.targets import Targets
+from elan_strokes.signals.channels import FIRST_FINGER, has_fingers
 
 _SEAM = 50
 """Samples between two recordings: about as far as the context of a long gesture reaches."""
@@ -50,7 +51,10 @@ class TrainingSet:
             joined(own.elsewhere, True, np.ones(len(theirs), bool)),
         )
         segments = self.segments + _shifted(other.segments, by)
-        return TrainingSet(joined(self.signals, False, other.signals), targets, segments)
+        signals = joined(self.signals, False, other.signals)
+        if has_fingers(self.signals) != has_fingers(other.signals):
+            signals[:, FIRST_FINGER:] = 0  # What they teach in one recording would mislead in the other.
+        return TrainingSet(signals, targets, segments)
 
 
 def _shifted(segments: list[Segment], by: int) -> list[Segment]:

@@ -46,6 +46,7 @@ FINGERS = (
 """Of the lead hand. They are 0 throughout in video."""
 
 SIGNALS = (*ARMS, "lead_height", "turning", "reshaping", "wrong_hand", *FINGERS)
+FIRST_FINGER = len(SIGNALS) - len(FINGERS)
 
 _SLOWEST_PACE = 0.5
 """Shoulder widths a second. It keeps the noise of somebody who never moves small."""
@@ -213,10 +214,8 @@ def stillness(signals: Array) -> Mask:
     return still
 
 
-def without_missing_fingers(signals: Array) -> Array:
-    """Their signals come last. Where they are 0 throughout, they would only cost time."""
-    first = len(SIGNALS) - len(FINGERS)
-    return signals if signals[:, first:].any() else signals[:, :first].copy()
+def has_fingers(signals: Array) -> bool:
+    return bool(signals[:, FIRST_FINGER:].any())
 
 
 def signal(signals: Array, name: str) -> Array:
