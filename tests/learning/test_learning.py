@@ -22,6 +22,7 @@ from elan_strokes.learning.stroke_types import stroke_types
 from elan_strokes.learning.svm import fit_ridge, fit_svm
 from elan_strokes.learning.targets import Targets, of_both_classes, part_masks
 from elan_strokes.learning.training import TrainingSet
+from elan_strokes.learning.units import choose_unit
 from elan_strokes.signals.channels import FINGERS, SIGNALS, has_fingers, signal
 from elan_strokes.signals.context import PLACES, Context
 
@@ -113,6 +114,15 @@ def test_starts_and_ends_each_have_their_lag(lag):
     logits = logits_for(strokes, 600)
     assert find_lag(logits, strokes + lag, 17, 4) == pytest.approx(lag, abs=1)
     assert (runs(Lag(*lag).applied_to(logits)[:, 0] > 0) == strokes + lag).all()
+
+
+def test_examples_that_fit_a_gesture_only_with_both_ends_cut_off_are_strokes():
+    of_strokes, of_gestures = shipped_priors()[:2]
+    strokes = np.array([[start, start + 40] for start in range(50, 600, 120)])
+    evident = {of_strokes: logits_for(strokes, 700, 1.5), of_gestures: logits_for(strokes, 700)}
+    wider = evident | {of_gestures: logits_for(strokes + np.array([-10, 8]), 700)}
+    assert choose_unit(evident, targets(strokes, 700), Parameters()).prior is of_gestures
+    assert choose_unit(wider, targets(strokes, 700), Parameters()).prior is of_strokes
 
 
 def test_a_prior_is_a_weighted_sum_of_the_context_and_survives_being_stored():

@@ -17,6 +17,8 @@ _OBSERVATIONS = 3
 _SLOPE_AND_INTERCEPT, _THEIR_SPREADS = np.array([1.0, 0.0]), np.array([0.3, 0.7])
 """How a prior's log odds may differ from an annotator's of the same unit."""
 _MOST_ROWS = 2000
+_USUAL_TRIM = 10
+"""Samples. Whole gestures may run on, but one that the lags must cut short by much more is its stroke."""
 
 
 class Choice(NamedTuple):
@@ -37,10 +39,12 @@ def choose_unit(logits: Mapping[Prior, Array], targets: Targets, parameters: Par
         design = choice.prior.design
         features = with_intercept(choice.lag.applied_to(logits[choice.prior])[rows, 0])
         coef = fit_logistic(features, y, sample_weight, _SLOPE_AND_INTERCEPT, _THEIR_SPREADS)
+        trim = max(0, choice.lag.start - choice.lag.end) * (design.unit == "gestures")
         return (
             log_loss(features @ coef, y, sample_weight)
             + penalty(coef, _SLOPE_AND_INTERCEPT, _THEIR_SPREADS)
             + design.durations.log_loss(strokes)
+            + (trim / _USUAL_TRIM) ** 2 / 2
             + parameters.against_other_units * (design.unit != "strokes")
         )
 
