@@ -84,14 +84,19 @@ def parts(cases):
         "the edges": Parameters(edge_worth=0),
     }
     print_header(
-        "Without", *(f"{u}: {n}" for u in ("Strokes", "Gestures", "Signs") for n in ("five", "many"))
+        "Without",
+        *(f"{u}: {n}" for u in ("Strokes", "Gestures", "Signs") for n in ("five", "many")),
+        "Strokes, many: work left",
     )
     for name, parameters in without.items():
-        rows = {"strokes": [], "gestures": [], "signs": []}
+        rows = {"strokes": [], "gestures": [], "signs": [], "work left": []}
         for case in (case for case in cases if case.is_video == (case.unit == "strokes")):
             method = replace(unseen(cases, case), parameters=parameters)
             few, many = (first, quarters) if case.is_video else (lambda c, m: opening(c, m, 5), opening)
-            rows[case.unit].append((few(case, method).both, many(case, method).both))
+            from_many = many(case, method)
+            rows[case.unit].append((few(case, method).both, from_many.both))
+            if case.unit == "strokes":
+                rows["work left"].append((from_many.work_left,))
         print_row(name, *(cell for each in rows.values() for cell in mean(each)))
 
 
