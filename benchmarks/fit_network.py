@@ -11,9 +11,9 @@ import numpy as np
 from scipy.special import expit
 
 from descent import descend
-from elan_strokes.learning.network import UNITS, Layer
+from elan_strokes.learning.network import UNITS, Layer, inputs_of
 from elan_strokes.learning.targets import PARTS
-from elan_strokes.signals.channels import ARMS, describe, signal
+from elan_strokes.signals.channels import ARMS, describe
 from elan_strokes.tracking.tracks import STEP_MS, to_mask
 from prior_material import whole_gestures
 from simulation import simulate
@@ -54,9 +54,7 @@ def example(seed):
         parts(whole_gestures(phases)),
         *(inside(spans[n]) for n in _OTHER_PHASES),
     ]
-    return np.column_stack([signal(signals, name) for name in ARMS]), np.column_stack(outputs).astype(
-        np.float32
-    )
+    return inputs_of(signals), np.column_stack(outputs).astype(np.float32)
 
 
 def new_layers(rng):

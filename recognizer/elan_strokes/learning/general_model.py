@@ -1,10 +1,10 @@
 """What is known without any example: a prior's regressions and the network of phases, taken together."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 
 from elan_strokes.core.arrays import Array, Mask, means, runs
 from elan_strokes.core.settings import Unit
-from elan_strokes.learning.network import Network
+from elan_strokes.learning.network import UNITS, Network
 from elan_strokes.learning.parameters import Parameters
 from elan_strokes.learning.prior import Prior
 from elan_strokes.signals.context import Context
@@ -12,10 +12,11 @@ from elan_strokes.tracking.tracks import to_mask
 
 
 def general_logits(
-    signals: Array, context: Context, priors: Iterable[Prior], network: Network, parameters: Parameters
+    signals: Array, context: Context, priors: Collection[Prior], network: Network, parameters: Parameters
 ) -> dict[Prior, Array]:
     """For each prior, the log odds of (time, inside / start / end)."""
-    of_network, joined = network.decision_function(signals), {}
+    needed = any(prior.design.unit in UNITS for prior in priors)
+    of_network, joined = network.decision_function(signals) if needed else {}, {}
     for prior in priors:
         unit, logits = prior.design.unit, prior.decision_function(context)
         if unit in of_network:

@@ -25,6 +25,10 @@ _AT_ONCE = 1024
 """Samples, so that the work stays in the processor's cache."""
 
 
+def inputs_of(signals: Array) -> Array:
+    return signals[:, [SIGNALS.index(name) for name in ARMS]]
+
+
 class Layer(NamedTuple):
     """A convolution over time, which sees each moment and those `spacing` samples before and after it."""
 
@@ -49,7 +53,7 @@ class Network:
 
     def decision_function(self, signals: Array) -> dict[Unit, Array]:
         """For each of `UNITS`, the log odds of (time, part)."""
-        inputs = signals[:, [SIGNALS.index(name) for name in ARMS]]
+        inputs = inputs_of(signals)
         reach, pieces = sum(layer.spacing for layer in self.layers), []
         for first in range(0, len(inputs), _AT_ONCE):
             before = min(first, reach)
